@@ -1,0 +1,75 @@
+"""The unit of every corpus, and the names that its fields go by in people's files."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from rejoinder.errors import RejoinderError
+
+# Earlier names win when a file has several.
+_TEXT_NAMES = [
+    ("post", "reply"),
+    ("post", "response"),
+    ("message", "reply"),
+    ("message", "response"),
+    ("prompt", "response"),
+    ("prompt", "completion"),
+    ("query", "response"),
+    ("context", "response"),
+    ("question", "answer"),
+    ("source", "target"),
+]
+_OPTIONAL_NAMES = {
+    "postfunction": "post_function",
+    "replyfunction": "reply_function",
+    "references": "references",
+    "conversation": "conversation",
+    "conversationid": "conversation",
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Pair(NamedTuple):
+    post: str
+    reply: str
+    post_function: str | None = None
+    reply_function: str | None = None
+    references: tuple[str, ...] = ()  # other good replies to the post
+    conversation: str | None = None
+
+    @classmethod
+    def of(cls, fields: Mapping[str, str], references: Iterable[str] = ()) -> "Pair":
+        """An optional field that is absent or empty is unknown."""
+        return cls(
+            fields["post"],
+            fields.get("reply", ""),
+            fields.get("post_function") or None,
+            fields.get("reply_function") or None,
+            tuple(filter(None, references)),
+            fields.get("conversation") or None,
+        )
+
+
+def clean(text: str) -> str:
+    """Trim the text, make its line ends plain, and mark any half character, which no tokenizer accepts."""
+    text = text.strip().replace("\r\n", "\n")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def locate_fields(names: Sequence[str], reply_needed: bool = True) -> dict[str, int] | None:
+    """Map the fields of a pair to their places among column names. None means that these are not such names."""
+    plain = [re.sub(r"[\W_]+", "", name).casefold() for name in names]
+    choices: list[tuple[str, ...]] = [*_TEXT_NAMES, *([] if reply_needed else [(post,) for post, _ in _TEXT_NAMES])]
+    sides = next((sides for sides in choices if all(side in plain for side in sides)), None)
+    if sides is None:
+        return None
+    wanted = {**dict(zip(sides, ("post", "reply"), strict=False)), **_OPTIONAL_NAMES}
+    for name in wanted:
+        if plain.count(name) > 1:
+            raise RejoinderError(f'"{names[plain.index(name)]}" is named twice. Remove or rename one of the two.')
+    return {field: plain.index(name) for name, field in wanted.items() if name in plain}
+
+
+def missing_fields(kind: str, names: Sequence[str]) -> str:
+    shown = ", ".join(f'"{name[:40]}"' for name in names[:12] if name.strip()) or "(none)"
+    return f'found the {kind} {shown}, and a pair needs "post" and "reply".'

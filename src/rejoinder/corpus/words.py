@@ -1,0 +1,18 @@
+"""Words as the measures count them, whatever the model's tokens are."""
+
+import re
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"  # kana and Chinese characters
+_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"  # with accents and Indic vowel signs
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:'{_LETTER}+)*")
+_CHINESE = re.compile(f"[{_UNSPACED}]")
+
+
+def words(text: str) -> list[str]:
+    """Lower-cased words without punctuation. Each Chinese character is a word."""
+    return _WORD.findall(text.casefold().replace("’", "'"))
+
+
+def is_chinese(texts: list[str]) -> bool:
+    """Whether most of the words are Chinese characters."""
+    return 2 * sum(len(_CHINESE.findall(text)) for text in texts) > sum(len(words(text)) for text in texts)

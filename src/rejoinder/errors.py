@@ -1,0 +1,2 @@
+class RejoinderError(Exception):
+    """A mistake that the user can mend. The message names the cause and the remedy."""

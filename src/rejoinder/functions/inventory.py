@@ -1,0 +1,64 @@
+"""The sentence functions that a model knows, and what a name that a user types stands for."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable
+from typing import Self
+
+from rejoinder.errors import RejoinderError
+
+UNKNOWN = 0
+MAX_FUNCTIONS = 1000
+
+
+class Inventory:
+    """Function names, numbered from 1. Letter case is ignored."""
+
+    def __init__(self, counts: dict[str, int]) -> None:
+        self.counts = counts  # name to training pairs
+        self.names = list(counts)
+        self._numbers = {name.casefold(): number for number, name in enumerate(self.names, start=1)}
+
+    @classmethod
+    def of(cls, labels: Iterable[str | None]) -> Self:
+        """Commonest first, each under its commonest spelling."""
+        spelling: dict[str, str] = {}
+        counts: Counter[str] = Counter()
+        for label, count in Counter(filter(None, labels)).most_common():
+            counts[spelling.setdefault(label.casefold(), label)] += count
+        if len(counts) > MAX_FUNCTIONS:
+            raise RejoinderError(
+                f"The pairs carry {len(counts):,} different functions, and the limit is {MAX_FUNCTIONS:,}. "
+                "Check that the function columns hold labels, or train with --functions none."
+            )
+        return cls(dict(counts.most_common()))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def name(self, number: int) -> str | None:
+        return None if number == UNKNOWN else self.names[number - 1]
+
+    def number(self, label: str | None) -> int:
+        """The number of a label in data. One that the model never saw is unknown to it."""
+        return self._numbers.get(label.casefold(), UNKNOWN) if label else UNKNOWN
+
+    def resolve(self, name: str) -> list[int]:
+        """The functions that an asked name stands for: itself and, as `question` for `question.wh`, its family."""
+        asked = name.strip().casefold()
+        members = [number for known, number in self._numbers.items() if known == asked or known.startswith(asked + ".")]
+        if members:
+            return members
+        if not self.names:
+            raise RejoinderError(
+                f'Unknown function "{name}": the model knows none of this kind. '
+                "Train it on pairs with post_function and reply_function."
+            )
+        nearest = difflib.get_close_matches(asked, self._numbers, n=1)
+        hint = f' Did you mean "{self.name(self._numbers[nearest[0]])}"?' if nearest else ""
+        listed = ", ".join(self.names[:30]) + (", ..." if len(self.names) > 30 else "")
+        raise RejoinderError(f'Unknown function "{name}".{hint} The model knows: {listed}.')
+
+    def one(self, name: str) -> str:
+        """The function of this name, or else the commonest of its family."""
+        return self.names[(self.number(name.strip()) or self.resolve(name)[0]) - 1]

@@ -1,0 +1,139 @@
+"""Everything that `--config FILE.toml` can set, with its default."""
+
+import dataclasses
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+from rejoinder.errors import RejoinderError
+
+MAX_SEED = 2**63 - 1
+
+
+def _number(default: Any, low: float, high: float) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    vocabulary: int = _number(8000, 16, 100_000)
+    merges: bool = True  # false makes every character a token
+    post_window: int = _number(32, 1, 1024)  # tokens read from the end of a post
+    reply_window: int = _number(64, 2, 1024)  # tokens learned from the start of a reply, and the most written
+    no_repeat: int = _number(3, 0, 1024)  # no reply repeats a run of this many tokens; 0 allows it
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    # What the decoder sees of the post, besides starting from the encoder's last state:
+    # nothing more, that state at every step, attention that enters its gates, or attention on its output.
+    context: Literal["first", "every", "additive", "dot"] = "dot"
+    embedding: int = _number(128, 2, 4096)
+    encoder: int = _number(128, 2, 4096)
+    decoder: int = _number(256, 2, 4096)
+    layers: int = _number(1, 1, 8)
+    function_embedding: int = _number(20, 1, 512)
+    tied: bool = True  # one table embeds posts and replies and scores the next token
+    clusters: bool = True  # a two-level softmax over frequent and rare tokens
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    optimizer: Literal["adamw", "sgd"] = "adamw"
+    rate: float = _number(0.01, 1e-7, 100.0)
+    embedding_rate: float = _number(2.0, 0.0, 100.0)  # a multiple of `rate`
+    weight_decay: float = _number(0.05, 0.0, 10.0)
+    clip: float = _number(1.0, 1e-3, 1e6)
+    dropout: float = _number(0.3, 0.0, 0.9)  # the most: it rises from 0 as the same pairs come round again
+    batch_tokens: int = _number(2000, 1, 1_000_000)
+    hidden_functions: float = _number(0.3, 0.0, 1.0)  # the share of labels that a step takes as unknown
+    patience: int = _number(3, 1, 1_000_000)  # validations without a gain before stopping
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    shortlist: bool = True  # estimate a flat softmax from a sample of the vocabulary
+
+
+@dataclass(frozen=True)
+class Settings:
+    text: TextSettings = TextSettings()
+    model: ModelSettings = ModelSettings()
+    training: TrainingSettings = TrainingSettings()
+
+    @classmethod
+    def load(cls, config: Path | Mapping[str, Any] | None) -> Self:
+        if not isinstance(config, Path):
+            return cls.from_dict(config or {})
+        try:
+            return cls.from_dict(tomllib.loads(config.read_text("utf-8-sig")))
+        except OSError as error:
+            raise RejoinderError(f"{config}: {error.strerror}.") from error
+        except (ValueError, RejoinderError) as error:
+            raise RejoinderError(f"{config}: {error}") from error
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        values = dict(values)
+        preset = values.pop("preset", "default")
+        if not isinstance(preset, str) or preset.lower() not in PRESETS:
+            raise RejoinderError(f"preset is {preset!r}. Choose from {', '.join(PRESETS)}.")
+        return _updated(_updated(cls(), PRESETS[preset.lower()], ""), values, "")
+
+    def to_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+
+def _published(context: str) -> dict[str, Any]:
+    sizes = {"embedding": 300, "encoder": 300, "decoder": 300}
+    return {
+        "model": {"context": context, **sizes, "tied": False, "clusters": False},
+        "training": {"batch_tokens": 2400, "rate": 0.004},
+    }
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "seq2seq": _published("first"),
+    "rnn-encdec": _published("every"),
+    "seq2seq-att": _published("additive"),
+}
+
+
+def _updated(settings: Any, values: Mapping[str, Any], section: str) -> Any:
+    fields = {field.name: field for field in dataclasses.fields(settings)}
+    changes = {}
+    for name, value in values.items():
+        if name not in fields:
+            raise RejoinderError(f"{section}{name} is not a setting. Choose from {', '.join(fields)}.")
+        current = getattr(settings, name)
+        if not dataclasses.is_dataclass(current):
+            changes[name] = _checked(fields[name], value, section + name)
+        elif isinstance(value, Mapping):
+            changes[name] = _updated(current, value, f"{name}.")
+        else:
+            raise RejoinderError(f"{name} is a section. Write [{name}] above its settings.")
+    return dataclasses.replace(settings, **changes)
+
+
+def _checked(setting: dataclasses.Field[Any], value: Any, name: str) -> Any:
+    if choices := get_args(setting.type):
+        return check_choice(name, value, choices)
+    if setting.type is bool:
+        if not isinstance(value, bool):
+            raise RejoinderError(f"{name} is {value!r}. It must be true or false.")
+        return value
+    return check_number(name, value, *setting.metadata["range"], whole=setting.type is int)
+
+
+def check_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise RejoinderError(f"{name} is {value!r}. Choose from {', '.join(choices)}.")
+    return value.lower()
+
+
+def check_number(name: str, value: Any, low: float, high: float, whole: bool = False) -> Any:
+    if isinstance(value, bool) or not isinstance(value, Integral if whole else Real) or not low <= value <= high:
+        kind = "a whole number" if whole else "a number"
+        raise RejoinderError(f"{name} is {value!r}. It must be {kind} from {low:,} to {high:,}.")
+    return int(value) if whole else float(value)
