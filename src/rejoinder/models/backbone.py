@@ -1,0 +1,99 @@
+"""What the rest of rejoinder asks of a model. Nothing outside `models` knows which one it holds.
+
+Decoding sees only NumPy arrays and an opaque state, so a backbone that only decodes needs no PyTorch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rejoinder.corpus.batches import Batch, Integers, Sequences
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Floats = NDArray[np.float32]
+
+
+class Sizes(NamedTuple):
+    vocabulary: int
+    post_functions: int  # not counting the unknown one
+    reply_functions: int
+
+
+class Bans(NamedTuple):
+    """Tokens that a step must not give."""
+
+    everywhere: Integers
+    rows: Integers  # with `tokens`, one ban for one row each
+    tokens: Integers
+
+
+@dataclass(frozen=True)
+class Best:
+    """Ask for each row's k likeliest tokens.
+
+    A backbone that searches its vocabulary in parts may show `floors` the (rows, k) log-probabilities that it has
+    so far. It gets back, for each row, the one at or below which a token is of no use and need not be found.
+    """
+
+    k: int
+    floors: Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Ask for drawn tokens. The caller brings the randomness, so each row can have a stream of its own."""
+
+    uniforms: NDArray[np.float64]  # (rows, k) in [0, 1)
+    temperature: float
+    top_p: float
+
+
+class Choices(NamedTuple):
+    tokens: Integers  # (rows, k)
+    log_probs: Floats  # (rows, k) under the model itself, before bans, temperature and top-p; −inf for no token
+
+
+class Likelihood(NamedTuple):
+    tokens: Tensor  # (tokens,) log P(token | post, earlier tokens, functions), in the order of `batch.replies.tokens`
+    functions: Tensor  # (pairs, functions) log P(reply's function | post); column i is function number i + 1
+
+
+class Decoder(Protocol):
+    """A state is never changed in place, so one model can serve many threads."""
+
+    def encode(self, posts: Sequences, post_functions: Integers) -> tuple[Any, Floats]:
+        """Read posts. Also give the log-probability of each reply function, as in `Likelihood.functions`."""
+
+    def start(self, encoded: Any, posts: Integers, reply_functions: Integers) -> Any:
+        """A state with a row for each entry of `posts`, which is in ascending order."""
+
+    def step(self, state: Any, tokens: Integers, pick: Best | Draw, bans: Bans) -> tuple[Any, Choices]:
+        """Feed each row its last token, END at the start, and choose what may follow."""
+
+    def reorder(self, state: Any, rows: Integers) -> Any:
+        """Keep, repeat or drop rows. Their posts stay in ascending order."""
+
+
+class Backbone(Decoder, Protocol):
+    @property
+    def weights(self) -> Mapping[str, Tensor]:
+        """The weights that train, adapt and are saved, by name."""
+
+    def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
+        """The same model with these weights in place of its own. Nothing is copied, and gradients flow to them."""
+
+    def likelihood(
+        self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: bool = False
+    ) -> Likelihood:
+        """Score given replies.
+
+        With `estimate`, a noisy figure that is good enough for a gradient will do. With `second_order`, the result
+        can be differentiated twice.
+        """

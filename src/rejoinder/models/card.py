@@ -1,0 +1,28 @@
+"""The README of a model folder."""
+
+import re
+from collections.abc import Mapping
+
+from rejoinder.models.model import Model
+
+
+def model_card(model: Model) -> str:
+    facts = {name.replace("_", " "): value for name, value in model.summary.items()}
+    sections = [
+        '# Reply model\n\nTrained with rejoinder. Ask it for a reply with `rejoinder reply FOLDER "a post"`.\n'
+        "It can repeat what it was trained on, so share it only with people who may read that.\n",
+        _table("Training", "Figure", "Value", facts),
+        _table("Reply functions", "Function", "Training pairs", model.codec.reply_functions.counts),
+        _table("Post functions", "Function", "Training pairs", model.codec.post_functions.counts),
+    ]
+    return "\n".join(filter(None, sections))
+
+
+def _table(title: str, left: str, right: str, rows: Mapping[str, float]) -> str:
+    lines = [f"| {_as_text(name)} | {round(value, 2):,} |\n" for name, value in rows.items()]
+    return f"## {title}\n\n| {left} | {right} |\n|---|--:|\n" + "".join(lines) if lines else ""
+
+
+def _as_text(name: str) -> str:
+    """Function names are users' text, and must not become Markdown or HTML."""
+    return re.sub(r"[^\w .-]|_", lambda found: f"&#{ord(found[0])};", name)

@@ -1,0 +1,53 @@
+"""A model on disk: settings, weights, tokenizer, training log and card. No pickle, and no training pairs."""
+
+import json
+from pathlib import Path
+
+import safetensors.torch
+
+from rejoinder.corpus.tokenizer import Tokenizer
+from rejoinder.errors import RejoinderError
+from rejoinder.functions.inventory import Inventory
+from rejoinder.models.card import model_card
+from rejoinder.models.hardware import choose_device
+from rejoinder.models.lstm.backbone import Lstm
+from rejoinder.models.model import Codec, Model
+from rejoinder.settings import Settings
+from rejoinder.storage import MODEL_FOLDER
+
+
+def save_model(model: Model, folder: Path, force: bool = False) -> None:
+    manifest = {
+        "backbone": "lstm",
+        "settings": model.settings.to_dict(),
+        "post_functions": model.codec.post_functions.counts,
+        "reply_functions": model.codec.reply_functions.counts,
+        "summary": model.summary,
+    }
+    weights = {name: weight.detach().cpu().contiguous() for name, weight in model.backbone.weights.items()}
+    with MODEL_FOLDER.write(folder, manifest, force) as staging:
+        (staging / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
+        (staging / "tokenizer.json").write_text(model.codec.tokenizer.to_json(), "utf-8")
+        (staging / "log.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in model.log), "utf-8")
+        (staging / "README.md").write_text(model_card(model), "utf-8")
+
+
+def load_model(folder: Path, device: str = "auto") -> Model:
+    manifest = MODEL_FOLDER.open(folder)
+    target = choose_device(device)
+    try:
+        settings = Settings.from_dict(manifest["settings"])
+        codec = Codec(
+            Tokenizer.from_json((folder / "tokenizer.json").read_text("utf-8")),
+            Inventory(manifest["post_functions"]),
+            Inventory(manifest["reply_functions"]),
+            settings.text,
+        )
+        weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
+        backbone = Lstm.restore(settings.model, codec.sizes, {name: w.to(target) for name, w in weights.items()})
+        log = [json.loads(line) for line in (folder / "log.jsonl").read_text("utf-8").splitlines()]
+        return Model(codec, backbone, settings, manifest["summary"], log)
+    except Exception as error:  # tokenizers raises plain Exception
+        raise RejoinderError(
+            f"{folder} is a damaged model ({error}). Restore it from a copy, or train again."
+        ) from error

@@ -1,0 +1,33 @@
+"""Where and in what precision to compute."""
+
+import ctypes
+import platform
+
+import torch
+
+from rejoinder.errors import RejoinderError
+from rejoinder.settings import check_choice
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's malloc.h
+
+
+def choose_device(name: str) -> torch.device:
+    name = check_choice("device", name, ("auto", "cpu", "cuda"))
+    if name == "cuda" and not torch.cuda.is_available():
+        raise RejoinderError("PyTorch finds no CUDA device here. Leave out --device to use the CPU.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def gains_from_bf16(device: torch.device) -> bool:
+    """A processor without bf16 instructions emulates them, more slowly than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse freed tensors' memory. By default it returns each to the system, and every step refaults it."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)  # the most that it accepts

@@ -1,0 +1,128 @@
+"""The LSTM encoder-decoder behind the backbone protocol."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rejoinder.corpus.batches import Batch, Integers, Sequences
+from rejoinder.corpus.tokenizer import END
+from rejoinder.models.backbone import Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
+from rejoinder.models.drawing import draw_tokens
+from rejoinder.models.lstm.kernels import drop
+from rejoinder.models.lstm.network import Memory, Network
+from rejoinder.models.lstm.output import Output
+from rejoinder.models.lstm.packing import Grid, Packing
+from rejoinder.models.lstm.recurrence import Carry, advance, recur
+from rejoinder.models.lstm.weights import initial_weights, weight_shapes
+from rejoinder.settings import ModelSettings
+
+
+class _Encoded(NamedTuple):
+    memory: Memory
+    carries: list[Carry]
+    post_functions: Tensor
+
+
+class _State(NamedTuple):
+    memory: Memory  # rows share their post's memory
+    posts: Integers  # (rows,) places in the memory
+    tasks: Tensor
+    carries: list[Carry]
+    output: Output
+
+
+class Lstm:
+    def __init__(self, settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Tensor]) -> None:
+        self._network = Network(settings, sizes, weights)
+
+    @classmethod
+    def create(cls, settings: ModelSettings, sizes: Sizes, token_counts: Integers, device: torch.device) -> Self:
+        weights = initial_weights(settings, sizes, token_counts)
+        return cls(settings, sizes, {name: weight.to(device) for name, weight in weights.items()})
+
+    @classmethod
+    def restore(cls, settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Tensor]) -> Self:
+        if {name: tuple(weight.shape) for name, weight in weights.items()} != weight_shapes(settings, sizes):
+            raise ValueError("its weights do not fit its settings and tokenizer")
+        return cls(settings, sizes, weights)
+
+    @property
+    def weights(self) -> Mapping[str, Tensor]:
+        return self._network.weights
+
+    def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
+        return type(self)(self._network.settings, self._network.sizes, {**self.weights, **weights})
+
+    def likelihood(
+        self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: bool = False
+    ) -> Likelihood:
+        network, fused = self._network, not second_order
+        memory, carries = network.read(batch.posts, dropout, fused)
+        post_functions = self._tensor(batch.post_functions)
+        tasks = network.tasks(post_functions, self._tensor(batch.reply_functions))
+        packing = Packing.of(batch.replies, network.device)
+        inputs = torch.cat([packing.tokens.new_full((len(batch),), END), packing.tokens])[packing.previous]
+        words, gates = network.feed(inputs, tasks[packing.sequence], dropout)
+        gates = network.with_last_state(gates, memory, packing.sequence)
+        for layer, carry in enumerate(carries):
+            weight, attention = self.weights[f"decoder.{layer}.recurrent"], network.additive(memory, layer)
+            states = drop(recur(gates, weight, carry, packing, attention, fused)[0], dropout)
+            if layer + 1 < len(carries):
+                gates = network.input_gates("decoder", layer + 1, states)
+        features = network.features(states, words, memory, packing.grid)
+        log_probs = network.output().target_log_probs(features, packing.tokens, estimate)
+        in_order = torch.empty_like(log_probs).index_copy(0, packing.source, log_probs)
+        return Likelihood(in_order, network.function_log_probs(memory, post_functions))
+
+    @torch.inference_mode()
+    def encode(self, posts: Sequences, post_functions: Integers) -> tuple[_Encoded, Floats]:
+        encoded = _Encoded(*self._network.read(posts, 0.0, fused=True), self._tensor(post_functions))
+        return encoded, self._network.function_log_probs(encoded.memory, encoded.post_functions).cpu().numpy()
+
+    @torch.inference_mode()
+    def start(self, encoded: _Encoded, posts: Integers, reply_functions: Integers) -> _State:
+        rows = self._tensor(posts)
+        tasks = self._network.tasks(encoded.post_functions[rows], self._tensor(reply_functions))
+        carries = [carry.select(rows) for carry in encoded.carries]
+        return _State(*self._compact(encoded.memory, posts), tasks, carries, self._network.output())
+
+    @torch.inference_mode()
+    def step(self, state: _State, tokens: Integers, pick: Best | Draw, bans: Bans) -> tuple[_State, Choices]:
+        network, posts = self._network, self._tensor(state.posts)
+        words, gates = network.feed(self._tensor(tokens), state.tasks, 0.0)
+        gates = network.with_last_state(gates, state.memory, posts)
+        carries: list[Carry] = []
+        for layer, carry in enumerate(state.carries):
+            if layer:
+                gates = network.input_gates("decoder", layer, carries[-1].hidden)
+            if attention := network.additive(state.memory, layer):
+                gates += attention.select(posts).gates(carry.hidden)
+            carries.append(
+                advance(gates.addmm_(carry.hidden, self.weights[f"decoder.{layer}.recurrent"].T), carry.cell)
+            )
+        grid = Grid.of_groups(state.posts, len(state.memory.last), network.device)
+        features = network.features(carries[-1].hidden, words, state.memory, grid)
+        if isinstance(pick, Best):
+            choices = state.output.best(features, pick, bans)
+        else:
+            choices = draw_tokens(state.output.log_probs(features).cpu().numpy(), pick, bans)
+        return state._replace(carries=carries), choices
+
+    @torch.inference_mode()
+    def reorder(self, state: _State, rows: Integers) -> _State:
+        kept = self._tensor(rows)
+        carries = [carry.select(kept) for carry in state.carries]
+        return _State(*self._compact(state.memory, state.posts[rows]), state.tasks[kept], carries, state.output)
+
+    def _compact(self, memory: Memory, posts: Integers) -> tuple[Memory, Integers]:
+        """Forget the posts that have no rows, once that saves more than the copy costs."""
+        if 1 + np.count_nonzero(posts[1:] - posts[:-1]) > 0.75 * len(memory.last):
+            return memory, posts
+        used, places = np.unique(posts, return_inverse=True)
+        return memory.select(self._tensor(used)), places
+
+    def _tensor(self, values: Integers) -> Tensor:
+        return torch.as_tensor(values, device=self._network.device)
