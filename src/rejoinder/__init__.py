@@ -1,0 +1,32 @@
+"""Train a small, steerable reply model on your own conversations."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+from rejoinder.errors import RejoinderError
+
+if TYPE_CHECKING:
+    from rejoinder.api import demo, evaluate, load, prepare, train
+    from rejoinder.bot import Bot
+    from rejoinder.corpus.pairs import Pair
+    from rejoinder.decoding.selection import Reply
+
+__all__ = ["Bot", "Pair", "RejoinderError", "Reply", "demo", "evaluate", "load", "prepare", "train"]
+
+# By default PyTorch's idle threads spin for milliseconds, and beside a busy process training falls tenfold.
+# The OpenMP runtime reads this once, when PyTorch is imported.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+_HOMES = {"Bot": "bot", "Pair": "corpus.pairs", "Reply": "decoding.selection"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a name on first use, so that `rejoinder --help` loads none of them."""
+    if name not in __all__:
+        raise AttributeError(f"module 'rejoinder' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"rejoinder.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

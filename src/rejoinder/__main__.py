@@ -1,0 +1,3 @@
+from rejoinder.cli.main import main
+
+main()

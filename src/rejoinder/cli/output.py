@@ -1,0 +1,111 @@
+"""Results on standard output, for people and as JSON."""
+
+import json
+import re
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rejoinder.bot import Bot
+from rejoinder.corpus.pairs import Pair
+from rejoinder.decoding.selection import Reply
+from rejoinder.evaluation.intervals import Row
+
+_DEMO_POSTS = ["Hey, how are you?", "I just got back from Lisbon", "What do you do for fun?", "I have a final tomorrow"]
+_COLUMNS = {  # a measure's heading and format
+    "perplexity": ("perplexity", ".1f"),
+    "perplexity_given_function": ("perplexity given function", ".1f"),
+    "bits_per_character": ("bits per character", ".3f"),
+    "bleu": ("BLEU", ".2f"),
+    "distinct_1": ("distinct-1", ".3f"),
+    "distinct_2": ("distinct-2", ".3f"),
+    "top_10_share": ("top-10 share", ".1%"),
+    "copy_rate": ("copy rate", ".1%"),
+    "repetition": ("repetition", ".1%"),
+    "length": ("length", ".1f"),
+}
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+
+
+def show_counts(counts: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        _print_json(counts)
+        return
+    splits = ", ".join(f"{count:,} {split}" for split, count in counts["splits"].items())
+    print(f"Read {counts['read']:,} pairs and kept {counts['kept']:,}: {splits}.")
+    for reason, count in counts["dropped"].items():
+        print(f"Dropped {count:,}: {reason}.")
+    if counts["incomplete"]:
+        print(f"Passed over {counts['incomplete']:,} rows with an empty post or reply.")
+
+
+def show_trained(bot: Bot, as_json: bool) -> None:
+    if as_json:
+        _print_json({"model": bot.name, "functions": bot.functions, **bot.model.summary})
+    else:
+        print(printable(f'Saved the model. Try: rejoinder reply {shlex.quote(bot.name)} "How are you?" -n 3'))
+
+
+def show_replies(posts: list[Pair], replies: list[list[Reply]], as_json: bool, spaced: bool) -> None:
+    for pair, found in zip(posts, replies, strict=True):
+        if as_json:
+            _print_json({"post": pair.post, "replies": [vars(reply) for reply in found]})
+        else:
+            print("\n".join(printable(reply.text) for reply in found), end="\n\n" if spaced else "\n")
+    print(end="", flush=True)
+
+
+def show_measures(rows: list[Row], as_json: bool) -> None:
+    if as_json:
+        for row in rows:
+            _print_json(asdict(row))
+        return
+    # Tables of a few columns each, so that no figure is cut on a narrow terminal.
+    console, measures = Console(), [name for name in _COLUMNS if any(name in row.measures for row in rows)]
+    fit = max(1, (console.width - max(len(row.name) for row in rows) - 3) // 16)
+    for start in range(0, len(measures), fit):
+        names = measures[start : start + fit]
+        table = Table("", *(_COLUMNS[name][0] for name in names), box=box.SIMPLE_HEAD, pad_edge=False)
+        for row in rows:
+            if any(name in row.measures for name in names):
+                table.add_row(Text(printable(row.name)), *(_cell(row, name) for name in names))
+        console.print(table)
+    print(f"{rows[0].count:,} replies a row, with 95% intervals. * differs from the first row (paired bootstrap).")
+    print(f"BLEU: {rows[0].bleu_signature}")
+
+
+def show_demo(bot: Bot, rows: list[Row], out: Path | None) -> None:
+    show_measures(rows, as_json=False)
+    for post in _DEMO_POSTS:
+        print(f"\n> {post}")
+        asked = [(f"--function {name}", bot.reply(post, function=name)[0]) for name in bot.functions]
+        for label, reply in [*(("-n 3", reply) for reply in bot.reply(post, n=3)), *asked]:
+            print(f"  {label:24}{printable(reply.text)}")
+    if out:
+        print(f"\nTalk to it: rejoinder reply {shlex.quote(str(out))} -n 3")
+
+
+def _cell(row: Row, measure: str) -> Text:
+    if measure not in row.measures:
+        return Text()
+    style = _COLUMNS[measure][1]
+    low, high = row.differences.get(measure, (0, 0))
+    interval = "–".join(format(end, style) for end in row.intervals[measure])
+    return Text.assemble(
+        format(row.measures[measure], style), "*" if low > 0 or high < 0 else "", (f"\n{interval}", "dim")
+    )
+
+
+def _print_json(record: dict[str, Any]) -> None:
+    line = json.dumps(record, ensure_ascii=False)
+    print(re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line))  # some end a line

@@ -1,0 +1,43 @@
+"""Where `reply` gets its posts."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rejoinder.bot import check_posts
+from rejoinder.corpus.pairs import Pair, clean
+from rejoinder.corpus.readers import read_posts
+from rejoinder.decoding.options import MAX_POST_CHARACTERS
+from rejoinder.errors import RejoinderError
+
+_POSTS_AT_ONCE = 8000
+
+
+def gather(post: str | None, file: Path | None) -> Iterable[list[Pair]]:
+    """Groups of posts, each to be answered before the next is read. What can be checked now is checked now."""
+    if post is not None and file is not None:
+        raise RejoinderError("Give a post or --input, not both.")
+    if post is None and file is None:
+        return _typed()
+    if post is not None and not post.strip():
+        raise RejoinderError("The post is empty. Give some text to reply to.")
+    pairs = read_posts(file) if file else [Pair(clean(post or ""), "")]
+    check_posts(pairs, f"{file}: " if file else "")
+    return (pairs[start : start + _POSTS_AT_ONCE] for start in range(0, len(pairs), _POSTS_AT_ONCE))
+
+
+def _typed() -> Iterator[list[Pair]]:
+    """A line at a time, so that a person or a program on a pipe gets each answer at once."""
+    yield []  # has the options checked before anything is typed
+    interactive = sys.stdin.isatty()
+    if interactive:
+        print("Type a post and press Enter. Ctrl-D ends.", file=sys.stderr)
+    while True:
+        if interactive:
+            print("> ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline(MAX_POST_CHARACTERS + 2)
+        if not line:
+            return
+        if line.strip() or not interactive:
+            check_posts([Pair(line.rstrip("\r\n"), "")])
+            yield [Pair(clean(line), "")]

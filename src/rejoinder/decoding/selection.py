@@ -1,0 +1,56 @@
+"""Choosing a post's replies from its candidates."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from rejoinder.corpus.words import words
+
+_SAME_ABOVE = 0.5  # shared words, as a share of all the words of two replies
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    function: str | None  # None from a model that has no functions
+    score: float  # higher is better, among the replies to one post
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Candidate(NamedTuple):
+    reply: Reply
+    function: int
+    opening: int  # its first token
+
+
+def share_out(probabilities: np.ndarray, n: int) -> Counter[int]:
+    """Divide n replies among functions in proportion, by Sainte-Laguë's highest averages."""
+    quotients = probabilities[:, None] / np.arange(1, 2 * n, 2)
+    return Counter((np.argsort(-quotients, axis=None, kind="stable")[:n] // n).tolist())
+
+
+def really_differ(first: str, second: str) -> bool:
+    """Case, punctuation and a word or two make no new reply. Replies without words are compared by their signs."""
+    one, other = set(words(first) or first), set(words(second) or second)
+    return len(one & other) < _SAME_ABOVE * len(one | other)
+
+
+@dataclass
+class Selection:
+    """One post's replies so far, and what it still lacks."""
+
+    wanted: Counter[int]  # function to number of replies
+    replies: list[Reply] = field(default_factory=list)
+    tried_openings: set[int] = field(default_factory=set)
+
+    def take(self, candidates: Iterable[Candidate]) -> None:
+        for reply, function, opening in candidates:
+            self.tried_openings.add(opening)
+            if self.wanted[function] and reply.text and all(really_differ(reply.text, r.text) for r in self.replies):
+                self.replies.append(reply)
+                self.wanted -= Counter([function])

@@ -1,0 +1,35 @@
+"""How long a run may go on."""
+
+import time
+from dataclasses import dataclass
+from typing import Self
+
+from rejoinder.settings import check_number
+
+DEFAULT_MINUTES = 10
+_SECONDS_TO_SAVE_AND_EXIT = 1.0
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A deadline on `time.monotonic`, a number of steps, or both: the first to run out ends the run."""
+
+    deadline: float | None
+    steps: int | None
+
+    @classmethod
+    def checked(cls, minutes: float | None, steps: int | None, started: float) -> Self:
+        if steps is not None:
+            steps = check_number("steps", steps, 1, 10**12, whole=True)
+        elif minutes is None:
+            minutes = DEFAULT_MINUTES
+        if minutes is None:
+            return cls(None, steps)
+        return cls(started + 60 * check_number("minutes", minutes, 0.001, 10**6) - _SECONDS_TO_SAVE_AND_EXIT, steps)
+
+    def spent(self, step: int, started: float, reserve: float) -> float:
+        """The share used of what was left at `started`, keeping `reserve` seconds for the work after the last step."""
+        by_steps = step / self.steps if self.steps else 0.0
+        if self.deadline is None:
+            return by_steps
+        return max(by_steps, (time.monotonic() - started) / max(self.deadline - reserve - started, 1e-9))

@@ -1,0 +1,139 @@
+import itertools
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from conftest import FORMS, SMALL, THINGS, write_jsonl
+
+import rejoinder
+from rejoinder import RejoinderError
+from rejoinder.decoding.options import DECODINGS
+from rejoinder.decoding.selection import really_differ, share_out
+
+every_decoding = pytest.mark.parametrize("decoding", DECODINGS)
+POSTS = [f"We enjoy {thing}." for thing in THINGS]
+
+
+def texts(replies):
+    return [reply.text for reply in replies]
+
+
+@pytest.mark.parametrize("function", FORMS)
+@pytest.mark.parametrize("decoding", ["best", "beam", "greedy"])
+def test_replies_take_the_function_asked_and_follow_the_post(bot, function, decoding):
+    for thing, (reply,) in zip(THINGS, bot.reply_many(POSTS, function=function, decoding=decoding), strict=True):
+        assert reply.text in [form.format(thing) for form in FORMS[function]]
+        assert reply.function == function
+
+
+def test_a_family_name_in_any_case_stands_for_its_members(bot):
+    assert {reply.function for reply in bot.reply("We enjoy tea.", function="Question", n=3)} == {
+        "question.wh",
+        "question.yes-no",
+    }
+
+
+def test_with_no_function_the_model_chooses_the_likely_one(bot):
+    assert bot.reply("They like soup.")[0].function == "statement"
+    assert bot.reply("They miss soup.")[0].function == "question.wh"
+
+
+@every_decoding
+@pytest.mark.parametrize("function", [None, "exclamation"])
+def test_three_replies_really_differ_and_come_best_first(bot, decoding, function):
+    for replies in bot.reply_many(
+        [*POSTS, "", "???", "完全没见过", "\ud83d"], n=3, decoding=decoding, function=function, seed=1
+    ):
+        assert len(replies) == 3
+        assert all(reply.text.strip() and "\ufffd" not in reply.text for reply in replies)
+        assert all(really_differ(*pair) for pair in itertools.combinations(texts(replies), 2))
+        assert [reply.score for reply in replies] == sorted((reply.score for reply in replies), reverse=True)
+
+
+@every_decoding
+def test_a_reply_does_not_depend_on_its_neighbours(bot, decoding):
+    posts = [*POSTS[:5], "Both of us want cake and also some snow.", "tea"]
+    together = bot.reply_many(posts, n=2, decoding=decoding, seed=5)
+    assert list(map(texts, together)) == [texts(bot.reply(post, n=2, decoding=decoding, seed=5)) for post in posts]
+
+
+def test_a_seed_repeats_a_sample_and_no_seed_varies_it(bot):
+    def draw(seed):
+        return list(map(texts, bot.reply_many(POSTS, temperature=1.5, seed=seed)))
+
+    assert draw(1) == draw(1) != draw(2)
+    assert draw(None) != draw(None)
+
+
+def test_threads_can_share_a_model(bot):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(bot.reply, POSTS)) == list(map(bot.reply, POSTS))
+
+
+def test_a_long_post_is_read_from_its_end(bot):
+    assert bot.reply("snow " * 19_000 + POSTS[0] * 20) == bot.reply("golf " * 50 + POSTS[0] * 20)
+
+
+def test_chinese_comes_back_without_spaces(tmp_path):
+    pairs = [
+        {"post": f"{who}想吃{food}", "reply": f"{food}很好吃，走吧😀"}
+        for who in "我他她你它咱"
+        for food in "面饭鱼肉菜饼"
+    ]
+    bot = rejoinder.train(write_jsonl(tmp_path / "zh.jsonl", pairs * 4), steps=200, config=SMALL, quiet=True)
+    (reply,) = bot.reply("我想吃鱼")
+    assert (reply.text, reply.function) == ("鱼很好吃，走吧😀", None)
+    with pytest.raises(RejoinderError, match="knows none"):
+        bot.reply("我想吃鱼", function="question")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"function": "qestion.wh"}, 'Did you mean "question.wh"'),
+        ({"function": ""}, "Unknown function"),
+        ({"post_function": "plea"}, 'Unknown function "plea"'),
+        ({"n": 65}, "from 1 to 64"),
+        ({"n": 0}, "from 1 to 64"),
+        ({"decoding": "fast"}, "Choose from best"),
+        ({"decoding": "beam", "top_p": 0.5}, "apply to sampling"),
+        ({"temperature": float("nan")}, "temperature"),
+        ({"seed": -1}, "seed"),
+        ({"post": " "}, "empty"),
+        ({"post": "a" * 100_001}, "100,000"),
+        ({"post": ["a"]}, "reply_many"),
+    ],
+)
+def test_bad_requests_are_refused(bot, options, message):
+    with pytest.raises(RejoinderError, match=message):
+        bot.reply(**{"post": "Hi", **options})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "differ"),
+    [
+        ("I don't know.", "i don’t know!", False),
+        ("Thank you.", "Thank you very much.", False),
+        ("哈哈", "哈哈哈哈", False),
+        ("😀", "😀😀", False),
+        ("😀", "😢", True),
+        ("Yes, I do.", "No, I don't.", True),
+    ],
+)
+def test_what_counts_as_really_different(first, second, differ):
+    assert really_differ(first, second) == differ
+
+
+def test_replies_are_shared_among_functions_in_proportion():
+    assert share_out(np.array([0.1, 0.6, 0.3]), 10) == {0: 1, 1: 6, 2: 3}
+    assert share_out(np.array([0.1, 0.6, 0.3]), 1) == {1: 1}
+
+
+def test_the_package_and_its_decoding_import_no_pytorch():
+    program = "import json, sys, rejoinder.api, rejoinder.cli.main, rejoinder.models.drawing; print(json.dumps(list(sys.modules)))"
+    modules = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
+    assert {"rejoinder.decoding.replier", "rejoinder.functions.inventory"} <= set(modules)
+    assert "torch" not in modules
