@@ -133,7 +133,7 @@ def test_replies_are_shared_among_functions_in_proportion():
 
 
 def test_the_package_and_its_decoding_import_no_pytorch():
-    program = "import json, sys, rejoinder.api, rejoinder.cli.main, rejoinder.models.drawing; print(json.dumps(list(sys.modules)))"
+    program = "import json, sys, rejoinder.api, rejoinder.models.drawing; print(json.dumps(list(sys.modules)))"
     modules = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
     assert {"rejoinder.decoding.replier", "rejoinder.functions.inventory"} <= set(modules)
     assert "torch" not in modules

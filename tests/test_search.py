@@ -8,12 +8,19 @@ from hypothesis import strategies as st
 from tiny import NO_BANS, NOTHING, first_state, random_batch, reply_log_probs, tiny_lstm
 
 from rejoinder.corpus.tokenizer import END
+from rejoinder.decoding import strategies
 from rejoinder.decoding.constraints import Constraints
-from rejoinder.decoding.search import beam_search, fan_search, sample
+from rejoinder.decoding.search import Frontier
 from rejoinder.models.backbone import Bans, Draw
 from rejoinder.models.drawing import draw_tokens
 
 seeds = st.integers(0, 10_000)
+
+
+def beam_search(backbone, state, openings, constraints, width, keep):
+    frontier = Frontier(backbone, state, openings, constraints, keep)
+    strategies.beam_search(frontier, width)
+    return [replies[:keep] for replies in frontier.found]
 
 
 def repeats(tokens, n):
@@ -62,27 +69,31 @@ def test_beams_over_clusters_equal_beams_that_open_every_cluster(monkeypatch):
         return beam_search(backbone, first_state(backbone, batch), [[]] * 30, Constraints(6, 2, NOTHING, NOTHING), 5, 2)
 
     lazy = search()
-    monkeypatch.setattr("rejoinder.decoding.search._Beams.floors", lambda _, found: np.full(len(found), -np.inf))
+    monkeypatch.setattr("rejoinder.decoding.strategies._Beams.floors", lambda _, found: np.full(len(found), -np.inf))
     assert [[reply.tokens for reply in replies] for replies in lazy] == [[r.tokens for r in rs] for rs in search()]
     assert any(max(replies[0].tokens) >= 512 for replies in lazy)
 
 
 @given(seeds)
-def test_a_fan_finds_the_best_reply_for_each_likely_opening(seed):
+def test_a_fan_goes_on_greedily_from_each_likely_opening(seed):
     backbone, batch = tiny_lstm(vocabulary=5, seed=seed), random_batch(2, vocabulary=5, seed=seed)
-    found = fan_search(backbone, first_state(backbone, batch), [[]] * 2, Constraints(3, 0, NOTHING, NOTHING), 3, 25)
-    for row, replies in enumerate(found):
+    frontier = Frontier(backbone, first_state(backbone, batch), [[]] * 2, Constraints(4, 0, NOTHING, NOTHING), keep=3)
+    strategies.fan_search(frontier, 3)
+    for row, found in enumerate(frontier.found):
         openings = 1 + np.argsort(-reply_log_probs(backbone, batch, row, [[1], [2], [3], [4]]))[:3]
-        rivals = [[reply for reply in all_replies([1, 2, 3, 4], 3) if reply[0] == opening] for opening in openings]
-        expected = [reply_log_probs(backbone, batch, row, group).max() for group in rivals]
-        assert [reply.tokens[0] for reply in replies] == openings.tolist()
-        np.testing.assert_allclose([reply.log_prob for reply in replies], expected, atol=1e-4)
+        replies = [[opening] for opening in openings.tolist()]
+        for reply in replies:
+            while reply[-1] != END and len(reply) < 4:
+                reply.append(int(reply_log_probs(backbone, batch, row, [[*reply, t] for t in range(5)]).argmax()))
+        assert sorted(reply.tokens for reply in found) == sorted(replies)
 
 
 def test_sampling_frequencies_match_the_models_probabilities():
     backbone, batch, count = tiny_lstm(vocabulary=4), random_batch(1, vocabulary=4), 20_000
     state, uniforms = first_state(backbone, batch, np.zeros(count, int)), np.random.default_rng(0).random((count, 3))
-    found = sample(backbone, state, [[]] * count, Constraints(3, 0, NOTHING, NOTHING), uniforms, 1.0, 1.0)
+    frontier = Frontier(backbone, state, [[]] * count, Constraints(3, 0, NOTHING, NOTHING))
+    strategies.sample(frontier, uniforms, 1.0, 1.0)
+    found = frontier.found
     drawn, replies = Counter(tuple(replies[0].tokens) for replies in found), all_replies([1, 2, 3], 3)
     chances = np.exp(reply_log_probs(backbone, batch, 0, replies))
     chances /= chances.sum()  # the empty reply is banned

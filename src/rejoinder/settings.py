@@ -44,12 +44,12 @@ class ModelSettings:
 class TrainingSettings:
     optimizer: Literal["adamw", "sgd"] = "adamw"
     rate: float = _number(0.01, 1e-7, 100.0)
-    embedding_rate: float = _number(2.0, 0.0, 100.0)  # a multiple of `rate`
-    weight_decay: float = _number(0.05, 0.0, 10.0)
+    embedding_rate: float = _number(1.3, 0.0, 100.0)  # a multiple of `rate`
+    weight_decay: float = _number(0.1, 0.0, 10.0)
     clip: float = _number(1.0, 1e-3, 1e6)
     dropout: float = _number(0.3, 0.0, 0.9)  # the most: it rises from 0 as the same pairs come round again
     batch_tokens: int = _number(2000, 1, 1_000_000)
-    hidden_functions: float = _number(0.3, 0.0, 1.0)  # the share of labels that a step takes as unknown
+    hidden_functions: float = _number(0.25, 0.0, 1.0)  # the share of labels that a step takes as unknown
     patience: int = _number(3, 1, 1_000_000)  # validations without a gain before stopping
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     shortlist: bool = True  # estimate a flat softmax from a sample of the vocabulary
@@ -123,7 +123,8 @@ def _checked(setting: dataclasses.Field[Any], value: Any, name: str) -> Any:
         if not isinstance(value, bool):
             raise RejoinderError(f"{name} is {value!r}. It must be true or false.")
         return value
-    return check_number(name, value, *setting.metadata["range"], whole=setting.type is int)
+    low, high = setting.metadata["range"]
+    return check_number(name, value, low, high, whole=setting.type is int)
 
 
 def check_choice(name: str, value: Any, choices: Sequence[str]) -> str:
@@ -133,7 +134,8 @@ def check_choice(name: str, value: Any, choices: Sequence[str]) -> str:
 
 
 def check_number(name: str, value: Any, low: float, high: float, whole: bool = False) -> Any:
-    if isinstance(value, bool) or not isinstance(value, Integral if whole else Real) or not low <= value <= high:
+    numeric = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not numeric or not low <= value <= high:
         kind = "a whole number" if whole else "a number"
         raise RejoinderError(f"{name} is {value!r}. It must be {kind} from {low:,} to {high:,}.")
     return int(value) if whole else float(value)

@@ -1,17 +1,22 @@
 """The demo corpus: the BYU Chit-Chat Challenge (Myers, Etchart and Fulda 2020; MIT licence)."""
 
+import json
+from importlib.resources import files
 from itertools import pairwise
-
-import chitchat_dataset
+from typing import Any
 
 from rejoinder.corpus.pairs import Pair, clean
 from rejoinder.corpus.splits import Corpus
 
 
+def conversations() -> dict[str, Any]:
+    return json.loads(files("chitchat_dataset").joinpath("dataset.json").read_bytes())
+
+
 def demo_corpus() -> Corpus:
     """Adjacent turns. A reply's function is read off its last character, so that there is something to steer by."""
     pairs = []
-    for name, conversation in chitchat_dataset.Dataset().items():
+    for name, conversation in conversations().items():
         turns = [clean(" ".join(message["text"] for message in turn)) for turn in conversation["messages"]]
         pairs += [
             Pair(post, reply, None, _function(reply), conversation=name)

@@ -1,9 +1,9 @@
-"""Posts in, replies out: choose functions, search, and keep the replies that differ."""
+"""Posts in, replies out: choose functions, search, rank, and keep the replies that differ."""
 
 import secrets
 import zlib
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,25 +12,33 @@ from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.constraints import Constraints
 from rejoinder.decoding.options import Options
-from rejoinder.decoding.search import Hypothesis, beam_search, fan_search, sample
+from rejoinder.decoding.search import Frontier, Hypothesis
 from rejoinder.decoding.selection import Candidate, Reply, Selection, share_out
+from rejoinder.decoding.strategies import beam_search, fan_search, sample
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.model import Model
 
 BEAM_WIDTH = 5
-FAN_WIDTH = 2
-FAN_SPARE = 3  # openings tried besides those wanted
-LENGTH_BONUS = 1.5  # per token, in the score of `best`
+
+# The settings of `best`, chosen on validation posts.
+FAN_FREE = 6  # first tokens tried, besides one for each reply
+FAN_STEERED = 16  # the same when a function is asked for, which may not suit the post
+FAN_MARGIN = 8.0
+INFORMATION_WEIGHT = 0.35
+CLARITY_WEIGHT = 8.0
+CLEAR_ENOUGH = 0.7  # past this probability of its function a reply gains nothing, or stock phrases would always win
+
 _REPLIES_AT_ONCE = 400
 _SPARE_ROUNDS = 8
 
 
 class Replier:
     def __init__(self, model: Model, options: Options, function: str | None = None) -> None:
-        self.codec, self.decoder, self.options = model.codec, model.backbone, options
+        self.model, self.codec, self.options = model, model.codec, options
         tokenizer, inventory, text = self.codec.tokenizer, self.codec.reply_functions, self.codec.text
         self.constraints = Constraints(text.reply_window, text.no_repeat, tokenizer.unwritable, tokenizer.blank)
         self.functions = np.arange(1, len(inventory) + 1) if function is None else np.array(inventory.resolve(function))
+        self.fan = options.n + (FAN_FREE if function is None else FAN_STEERED)
         self.seed = secrets.randbits(32) if options.seed is None else options.seed
 
     def __call__(self, posts: Sequence[str], post_functions: Sequence[str | None]) -> list[list[Reply]]:
@@ -45,60 +53,76 @@ class Replier:
         return replies
 
     def _answer(self, posts: Sequences, post_functions: Integers) -> list[Selection]:
-        encoded, function_log_probs = self.decoder.encode(posts, post_functions)
-        priors = function_log_probs[:, self.functions - 1].astype(np.float64)
-        priors -= np.logaddexp.reduce(priors, axis=1, keepdims=True)
+        encoded, function_log_probs = self.model.backbone.encode(posts, post_functions)
+        allowed = function_log_probs[:, self.functions - 1].astype(np.float64)
+        priors = np.zeros((len(posts), 1 + function_log_probs.shape[1]))  # log P(function | post), among the allowed
+        priors[:, self.functions] = allowed - np.logaddexp.reduce(allowed, axis=1, keepdims=True)
         sampling = self.options.decoding == "sample"
         streams = [np.random.default_rng([self.seed, zlib.crc32(post.tobytes())]) for post in posts] if sampling else []
-        selections = [
-            Selection(self._plan(prior, streams[post] if sampling else None)) for post, prior in enumerate(priors)
-        ]
-        prior_of = np.zeros((len(posts), 1 + function_log_probs.shape[1]))
-        prior_of[:, self.functions] = priors
+        selections = [Selection(plan) for plan in self._plans(np.exp(priors[:, self.functions]), streams)]
 
         # A post whose candidates were too alike goes round again, and may not open as any of them did.
         for _ in range(self.options.n + _SPARE_ROUNDS):
             searches = [
                 (post, function)
                 for post, selection in enumerate(selections)
-                for function, count in selection.wanted.items()
-                for _ in range(count if sampling else 1)
+                for function in (selection.wanted.elements() if sampling else selection.wanted)
             ]
             if not searches:
                 break
             rows, functions = np.array(searches).T
+            state = self.model.backbone.start(encoded, rows, functions)
             openings = [list(selections[post].tried_openings) for post in rows]
-            state = self.decoder.start(encoded, rows, functions)
             found = self._search(state, openings, [streams[post] for post in rows] if sampling else [])
-            candidates: dict[int, list[Candidate]] = {post: [] for post in rows.tolist()}
-            for (post, function), hypotheses in zip(searches, found, strict=True):
-                candidates[post] += [self._candidate(h, function, prior_of[post, function]) for h in hypotheses]
-            for post, pool in candidates.items():
-                selections[post].take(sorted(pool, key=lambda candidate: -candidate.reply.score))
+            owners = np.repeat(np.arange(len(searches)), [len(hypotheses) for hypotheses in found])
+            hypotheses = [hypothesis for hypotheses in found for hypothesis in hypotheses]
+            scores = priors[rows, functions][owners] + self._scores(hypotheses, functions[owners])
+            pools: dict[int, list[Candidate]] = defaultdict(list)
+            for place in np.argsort(-scores, kind="stable").tolist():
+                post, function = searches[owners[place]]
+                pools[post].append(Candidate(hypotheses[place].tokens, function, float(scores[place])))
+            for post, pool in pools.items():
+                selections[post].take(pool, self._written)
         return selections
 
-    def _plan(self, prior: np.ndarray, stream: np.random.Generator | None) -> Counter[int]:
-        """How many replies each function gets, given the functions' log-probabilities for a post."""
-        if not len(self.functions):
-            return Counter({UNKNOWN: self.options.n})
-        if stream:
-            return Counter(stream.choice(self.functions, self.options.n, p=np.exp(prior)).tolist())
-        return Counter({int(self.functions[place]): n for place, n in share_out(np.exp(prior), self.options.n).items()})
+    def _plans(self, chances: np.ndarray, streams: list[np.random.Generator]) -> Iterator[Counter[int]]:
+        """For each post, how many replies each function gets."""
+        n, functions = self.options.n, self.functions.tolist()
+        for post, chance in enumerate(chances):
+            if len(functions) < 2:
+                yield Counter({functions[0] if functions else UNKNOWN: n})
+            elif streams:
+                yield Counter(streams[post].choice(functions, n, p=chance).tolist())
+            else:
+                yield Counter({functions[place]: count for place, count in share_out(chance, n).items()})
 
     def _search(
         self, state: Any, openings: list[list[int]], streams: list[np.random.Generator]
     ) -> list[list[Hypothesis]]:
-        options, common = self.options, (self.decoder, state, openings, self.constraints)
+        options = self.options
+        margin = FAN_MARGIN if options.decoding == "best" else 0.0
+        frontier = Frontier(self.model.backbone, state, openings, self.constraints, options.n, margin)
         if options.decoding == "sample":
             uniforms = np.array([stream.random(self.constraints.max_tokens) for stream in streams])
-            return sample(*common, uniforms, options.temperature, options.top_p)
-        if options.decoding == "best":
-            return fan_search(*common, options.n + FAN_SPARE, FAN_WIDTH)
-        width = BEAM_WIDTH if options.decoding == "beam" else 1
-        return beam_search(*common, width, keep=1 if options.n == 1 else width)
+            sample(frontier, uniforms, options.temperature, options.top_p)
+        elif options.decoding == "best":
+            fan_search(frontier, self.fan)
+        else:
+            beam_search(frontier, BEAM_WIDTH if options.decoding == "beam" else 1)
+        return frontier.found
 
-    def _candidate(self, hypothesis: Hypothesis, function: int, prior: float) -> Candidate:
-        tokens = hypothesis.tokens[:-1] if hypothesis.tokens[-1] == END else hypothesis.tokens
-        bonus = LENGTH_BONUS * len(tokens) if self.options.decoding == "best" else 0.0
-        text, name = self.codec.tokenizer.decode(tokens).strip(), self.codec.reply_functions.name(function)
-        return Candidate(Reply(text, name, float(prior + hypothesis.log_prob + bonus)), function, tokens[0])
+    def _scores(self, hypotheses: list[Hypothesis], functions: Integers) -> np.ndarray:
+        """log P(reply | post, function). `best` also favours replies that say more, and whose function shows."""
+        scores = np.array([hypothesis.log_prob for hypothesis in hypotheses])
+        if self.options.decoding != "best" or not hypotheses:
+            return scores
+        replies = Sequences.of([hypothesis.tokens for hypothesis in hypotheses])
+        if len(self.functions):
+            clarity = self.model.classifier.log_probs(replies)[np.arange(len(replies)), functions - 1]
+            scores += CLARITY_WEIGHT * np.minimum(clarity - np.log(CLEAR_ENOUGH), 0)
+        # Ids are in order of frequency, so by Zipf's law log(id) is a token's information, up to a constant.
+        return scores + INFORMATION_WEIGHT * np.add.reduceat(np.log1p(replies.tokens), replies.offsets[:-1])
+
+    def _written(self, candidate: Candidate) -> Reply:
+        text = self.codec.tokenizer.decode([token for token in candidate.tokens if token != END]).strip()
+        return Reply(text, self.codec.reply_functions.name(candidate.function), candidate.score)

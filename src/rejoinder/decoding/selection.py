@@ -1,7 +1,7 @@
 """Choosing a post's replies from its candidates."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,9 +23,9 @@ class Reply:
 
 
 class Candidate(NamedTuple):
-    reply: Reply
+    tokens: list[int]
     function: int
-    opening: int  # its first token
+    score: float
 
 
 def share_out(probabilities: np.ndarray, n: int) -> Counter[int]:
@@ -48,9 +48,12 @@ class Selection:
     replies: list[Reply] = field(default_factory=list)
     tried_openings: set[int] = field(default_factory=set)
 
-    def take(self, candidates: Iterable[Candidate]) -> None:
-        for reply, function, opening in candidates:
-            self.tried_openings.add(opening)
-            if self.wanted[function] and reply.text and all(really_differ(reply.text, r.text) for r in self.replies):
+    def take(self, candidates: Iterable[Candidate], write: Callable[[Candidate], Reply]) -> None:
+        for candidate in candidates:
+            self.tried_openings.add(candidate.tokens[0])
+            if not self.wanted[candidate.function]:
+                continue
+            reply = write(candidate)
+            if reply.text and all(really_differ(reply.text, other.text) for other in self.replies):
                 self.replies.append(reply)
-                self.wanted -= Counter([function])
+                self.wanted -= Counter([candidate.function])

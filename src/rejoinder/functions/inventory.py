@@ -1,6 +1,7 @@
 """The sentence functions that a model knows, and what a name that a user types stands for."""
 
 import difflib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Self
@@ -11,13 +12,17 @@ UNKNOWN = 0
 MAX_FUNCTIONS = 1000
 
 
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".。")
+
+
 class Inventory:
-    """Function names, numbered from 1. Letter case is ignored."""
+    """Function names, numbered from 1. Letter case, letter width and a final full stop are ignored."""
 
     def __init__(self, counts: dict[str, int]) -> None:
         self.counts = counts  # name to training pairs
         self.names = list(counts)
-        self._numbers = {name.casefold(): number for number, name in enumerate(self.names, start=1)}
+        self._numbers = {_key(name): number for number, name in enumerate(self.names, start=1)}
 
     @classmethod
     def of(cls, labels: Iterable[str | None]) -> Self:
@@ -25,7 +30,7 @@ class Inventory:
         spelling: dict[str, str] = {}
         counts: Counter[str] = Counter()
         for label, count in Counter(filter(None, labels)).most_common():
-            counts[spelling.setdefault(label.casefold(), label)] += count
+            counts[spelling.setdefault(_key(label), label)] += count
         if len(counts) > MAX_FUNCTIONS:
             raise RejoinderError(
                 f"The pairs carry {len(counts):,} different functions, and the limit is {MAX_FUNCTIONS:,}. "
@@ -41,11 +46,11 @@ class Inventory:
 
     def number(self, label: str | None) -> int:
         """The number of a label in data. One that the model never saw is unknown to it."""
-        return self._numbers.get(label.casefold(), UNKNOWN) if label else UNKNOWN
+        return self._numbers.get(_key(label), UNKNOWN) if label else UNKNOWN
 
     def resolve(self, name: str) -> list[int]:
         """The functions that an asked name stands for: itself and, as `question` for `question.wh`, its family."""
-        asked = name.strip().casefold()
+        asked = _key(name)
         members = [number for known, number in self._numbers.items() if known == asked or known.startswith(asked + ".")]
         if members:
             return members
@@ -61,4 +66,4 @@ class Inventory:
 
     def one(self, name: str) -> str:
         """The function of this name, or else the commonest of its family."""
-        return self.names[(self.number(name.strip()) or self.resolve(name)[0]) - 1]
+        return self.names[(self.number(name) or self.resolve(name)[0]) - 1]

@@ -4,9 +4,11 @@ import json
 from pathlib import Path
 
 import safetensors.torch
+import torch
 
 from rejoinder.corpus.tokenizer import Tokenizer
 from rejoinder.errors import RejoinderError
+from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.inventory import Inventory
 from rejoinder.models.card import model_card
 from rejoinder.models.hardware import choose_device
@@ -14,6 +16,8 @@ from rejoinder.models.lstm.backbone import Lstm
 from rejoinder.models.model import Codec, Model
 from rejoinder.settings import Settings
 from rejoinder.storage import MODEL_FOLDER
+
+_CLASSIFIER = "function_classifier"
 
 
 def save_model(model: Model, folder: Path, force: bool = False) -> None:
@@ -25,6 +29,7 @@ def save_model(model: Model, folder: Path, force: bool = False) -> None:
         "summary": model.summary,
     }
     weights = {name: weight.detach().cpu().contiguous() for name, weight in model.backbone.weights.items()}
+    weights[_CLASSIFIER] = torch.from_numpy(model.classifier.weights)
     with MODEL_FOLDER.write(folder, manifest, force) as staging:
         (staging / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
         (staging / "tokenizer.json").write_text(model.codec.tokenizer.to_json(), "utf-8")
@@ -44,9 +49,10 @@ def load_model(folder: Path, device: str = "auto") -> Model:
             settings.text,
         )
         weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
+        classifier = Classifier(weights.pop(_CLASSIFIER).numpy())
         backbone = Lstm.restore(settings.model, codec.sizes, {name: w.to(target) for name, w in weights.items()})
         log = [json.loads(line) for line in (folder / "log.jsonl").read_text("utf-8").splitlines()]
-        return Model(codec, backbone, settings, manifest["summary"], log)
+        return Model(codec, backbone, classifier, settings, manifest["summary"], log)
     except Exception as error:  # tokenizers raises plain Exception
         raise RejoinderError(
             f"{folder} is a damaged model ({error}). Restore it from a copy, or train again."

@@ -2,6 +2,8 @@
 
 import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -9,6 +11,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.settings import check_choice
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's malloc.h
+_ROWS_WORTH_THREADS = 64
 
 
 def choose_device(name: str) -> torch.device:
@@ -23,6 +26,17 @@ def gains_from_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.cpu._is_avx512_bf16_supported()
+
+
+@contextmanager
+def threads_for(rows: int) -> Iterator[None]:
+    """One thread for work on few rows, where waking another takes longer than the work."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if rows < _ROWS_WORTH_THREADS else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def keep_freed_memory() -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from rejoinder.corpus.batches import Batch, Sequences
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.tokenizer import END, LONGEST_TOKEN, Tokenizer
+from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.inventory import Inventory
 from rejoinder.models.backbone import Backbone, Sizes
 from rejoinder.settings import Settings, TextSettings
@@ -68,6 +69,7 @@ class Codec:
 class Model:
     codec: Codec
     backbone: Backbone
+    classifier: Classifier
     settings: Settings
     summary: dict[str, Any] = field(default_factory=dict)  # counts and measures of its training, for the card
     log: list[dict[str, float]] = field(default_factory=list)

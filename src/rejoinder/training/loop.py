@@ -55,7 +55,8 @@ def fit(
     """Train for at least one step. Return the log, an entry a validation, and the entry whose weights are kept."""
     updaters = {name: Updater(weights, settings) for name, weights in objective.weights.items()}
     averages = {name: updater.average for name, updater in updaters.items()}
-    best, log = _Best(), []
+    best = _Best()
+    log: list[Entry] = []
     figures: dict[str, list[float]] = defaultdict(list)
     step = pairs = tokens = skipped = skipped_in_a_row = 0
     started, spent, validation_seconds = time.monotonic(), 0.0, 0.0

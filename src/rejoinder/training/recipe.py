@@ -7,6 +7,7 @@ from rejoinder.corpus.batches import shuffled_batches
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.tokenizer import Tokenizer
+from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.inventory import Inventory
 from rejoinder.models.hardware import keep_freed_memory
 from rejoinder.models.lstm.backbone import Lstm
@@ -55,6 +56,7 @@ def train_model(
         len(train), max(min(len(train), 20 * _MOST_VALIDATION_PAIRS), 3 * len(valid), tokens), len(valid.replies.tokens)
     )
     generator = np.random.default_rng(seed)
+    classifier = Classifier.fit(train.replies, train.reply_functions, len(codec.reply_functions), generator)
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
         counts = np.bincount(train.replies.tokens, minlength=len(codec.tokenizer))
@@ -72,4 +74,4 @@ def train_model(
         "kept_step": kept["step"],
         "valid_perplexity": kept["valid_perplexity"],
     }
-    return Model(codec, backbone, settings, summary, log)
+    return Model(codec, backbone, classifier, settings, summary, log)

@@ -11,6 +11,7 @@ from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
 from rejoinder.models.drawing import draw_tokens
+from rejoinder.models.hardware import threads_for
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.network import Memory, Network
 from rejoinder.models.lstm.output import Output
@@ -79,7 +80,8 @@ class Lstm:
 
     @torch.inference_mode()
     def encode(self, posts: Sequences, post_functions: Integers) -> tuple[_Encoded, Floats]:
-        encoded = _Encoded(*self._network.read(posts, 0.0, fused=True), self._tensor(post_functions))
+        with threads_for(len(posts)):
+            encoded = _Encoded(*self._network.read(posts, 0.0, fused=True), self._tensor(post_functions))
         return encoded, self._network.function_log_probs(encoded.memory, encoded.post_functions).cpu().numpy()
 
     @torch.inference_mode()
@@ -91,6 +93,13 @@ class Lstm:
 
     @torch.inference_mode()
     def step(self, state: _State, tokens: Integers, pick: Best | Draw, bans: Bans) -> tuple[_State, Choices]:
+        with threads_for(len(tokens)):
+            state, features = self._advance(state, tokens)
+            if isinstance(pick, Best):
+                return state, state.output.best(features, pick, bans)
+            return state, draw_tokens(state.output.log_probs(features).cpu().numpy(), pick, bans)
+
+    def _advance(self, state: _State, tokens: Integers) -> tuple[_State, Tensor]:
         network, posts = self._network, self._tensor(state.posts)
         words, gates = network.feed(self._tensor(tokens), state.tasks, 0.0)
         gates = network.with_last_state(gates, state.memory, posts)
@@ -104,12 +113,7 @@ class Lstm:
                 advance(gates.addmm_(carry.hidden, self.weights[f"decoder.{layer}.recurrent"].T), carry.cell)
             )
         grid = Grid.of_groups(state.posts, len(state.memory.last), network.device)
-        features = network.features(carries[-1].hidden, words, state.memory, grid)
-        if isinstance(pick, Best):
-            choices = state.output.best(features, pick, bans)
-        else:
-            choices = draw_tokens(state.output.log_probs(features).cpu().numpy(), pick, bans)
-        return state._replace(carries=carries), choices
+        return state._replace(carries=carries), network.features(carries[-1].hidden, words, state.memory, grid)
 
     @torch.inference_mode()
     def reorder(self, state: _State, rows: Integers) -> _State:

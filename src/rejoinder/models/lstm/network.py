@@ -18,6 +18,7 @@ from rejoinder.settings import ModelSettings
 
 # Embeddings are sized for scoring tokens, and this brings them to the size of an input.
 INPUT_GAIN = 1.7
+_ROWS_WORTH_SORTING = 32
 
 
 class Memory(NamedTuple):
@@ -89,14 +90,19 @@ class Network:
     def feed(self, tokens: Tensor, tasks: Tensor, dropout: float) -> tuple[Tensor, Tensor]:
         """The embeddings of the decoder's input tokens, and the gates that they give together with their tasks.
 
-        Most inputs of a batch occur more than once, so each distinct one is multiplied out once.
+        Most inputs of a large batch occur more than once, so each distinct one is multiplied out once.
         """
+        if len(tokens) < _ROWS_WORTH_SORTING:
+            return self._feed(tokens, tasks, dropout)
         size = self.sizes.vocabulary
         distinct, places = (tasks * size + tokens).unique(return_inverse=True)
-        table = self.weights["embedding.tokens" if self.settings.tied else "embedding.replies"]
-        words = drop(table.index_select(0, distinct % size) * INPUT_GAIN, dropout)
-        gates = self.input_gates("decoder", 0, torch.cat([words, self.task_embeddings(distinct // size)], dim=1))
+        words, gates = self._feed(distinct % size, distinct // size, dropout)
         return words.index_select(0, places), gates.index_select(0, places)
+
+    def _feed(self, tokens: Tensor, tasks: Tensor, dropout: float) -> tuple[Tensor, Tensor]:
+        table = self.weights["embedding.tokens" if self.settings.tied else "embedding.replies"]
+        words = drop(table.index_select(0, tokens) * INPUT_GAIN, dropout)
+        return words, self.input_gates("decoder", 0, torch.cat([words, self.task_embeddings(tasks)], dim=1))
 
     def input_gates(self, side: str, layer: int, inputs: Tensor) -> Tensor:
         return F.linear(inputs, self.weights[f"{side}.{layer}.input"], self.weights[f"{side}.{layer}.bias"])

@@ -79,13 +79,14 @@ class Output:
         """No token is likelier than its cluster, so a cluster is opened only for the rows that it could help."""
         first = F.linear(features, *self.first).log_softmax(dim=1).cpu().numpy()
         tokens, log_probs = _top(first[:, : self.bounds[1]], best.k, np.arange(len(first)), 0, bans)
-        floors = np.maximum(best.floors(log_probs), log_probs[:, -1]) if self.clusters else 0
+        floors = np.maximum(best.floors(log_probs), log_probs[:, -1])
         for number, layer in enumerate(self.clusters):
             shares = first[:, self.bounds[1] + number]
             rows = (shares > floors).nonzero()[0]
             if not len(rows):
                 continue
-            within = F.linear(features[rows], *layer).log_softmax(dim=1)
+            opened = features.index_select(0, torch.as_tensor(rows, device=features.device))
+            within = F.linear(opened, *layer).log_softmax(dim=1)
             useful = (within.amax(dim=1).cpu().numpy() + shares[rows] > floors[rows]).nonzero()[0]
             if not len(useful):
                 continue

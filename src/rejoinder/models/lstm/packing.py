@@ -16,23 +16,26 @@ class Grid:
     """The cells that N values take in a padded rectangle, where one batched product can serve them all."""
 
     shape: tuple[int, int]
-    cells: Tensor  # (N,) counted along the rows
+    cells: Tensor | None  # (N,) counted along the rows; None when the values fill them all, in order
 
     @classmethod
     def of_groups(cls, groups: Integers, count: int, device: torch.device) -> Self:
         """A row for each of `count` groups. `groups` names each value's, in ascending order."""
         places = np.arange(len(groups)) - np.searchsorted(groups, groups)
         width = int(places.max()) + 1
-        return cls((count, width), torch.as_tensor(groups * width + places, device=device))
+        full = count * width == len(groups)
+        return cls((count, width), None if full else torch.as_tensor(groups * width + places, device=device))
 
     def fill(self, values: Tensor) -> Tensor:
         """(N, ...) -> (rows, columns, ...), with zeros in the empty cells."""
+        if self.cells is None:
+            return values.unflatten(0, self.shape)
         flat = values.new_zeros(self.shape[0] * self.shape[1], *values.shape[1:])
         return flat.index_copy_(0, self.cells, values).unflatten(0, self.shape)
 
     def take(self, values: Tensor) -> Tensor:
         """(rows, columns, ...) -> (N, ...)"""
-        return values.flatten(0, 1).index_select(0, self.cells)
+        return values.flatten(0, 1) if self.cells is None else values.flatten(0, 1).index_select(0, self.cells)
 
 
 @dataclass(frozen=True)

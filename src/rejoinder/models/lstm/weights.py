@@ -70,4 +70,4 @@ def _initial(name: str, shape: tuple[int, ...]) -> Tensor:
         return torch.ones(shape)
     if len(shape) == 1 or name == "output.clusters":
         return torch.zeros(shape)
-    return (2 * torch.rand(shape) - 1) * shape[1] ** -0.5
+    return (2 * torch.rand(shape) - 1) * max(shape[1], 1) ** -0.5

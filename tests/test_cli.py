@@ -1,0 +1,116 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from conftest import toy_records, write_jsonl
+
+from rejoinder.cli.main import main
+from rejoinder.corpus import demo
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr("sys.argv", ["rejoinder", *map(str, arguments)])
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def records(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_prepare_train_reply_and_evaluate(run, corpus_file, tmp_path):
+    status, output, _ = run("prepare", corpus_file, "--out", "corpus", "--json")
+    (counts,) = records(output)
+    assert (status, counts["read"], counts["kept"], counts["dropped"]) == (0, 576, 576, {})
+    assert counts["splits"] == {"train": 518, "valid": 29, "test": 29}
+
+    (tmp_path / "small.toml").write_text("[model]\ndecoder = 32\n")
+    status, output, progress = run("train", "corpus", "--out", "bot", "--steps", 30, "--config", "small.toml", "--json")
+    assert (status, records(output)[0]["steps"]) == (0, 30) and "Training 100%" in progress
+
+    (answer,) = records(run("reply", "bot", "I want tea.", "-n", 3, "--json")[1])
+    assert (
+        answer["post"] == "I want tea."
+        and [list(reply) for reply in answer["replies"]] == [["text", "function", "score"]] * 3
+    )
+
+    rows = records(run("evaluate", "bot", "--data", "corpus", "--json")[1])
+    assert [row["name"] for row in rows] == ["bot", "human", "commonest", "echo", "nearest"]
+    low, high = rows[0]["intervals"]["perplexity"]
+    assert low < rows[0]["measures"]["perplexity"] < high
+    table = run("evaluate", "bot", "--data", "corpus")[1]
+    assert f"{rows[0]['measures']['bits_per_character']:.3f}" in table and "…" not in table
+
+
+def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
+    things = ["tea", "golf", "tea", "snow"]
+    posts = "".join(f"We enjoy {thing}.\n" for thing in things)
+    (tmp_path / "posts.txt").write_text(posts)
+    write_jsonl(tmp_path / "posts.jsonl", [{"post": post} for post in posts.splitlines()])
+    expected = "".join(f"Wow, {thing}! 🎉\n" for thing in things)
+    for source in (["--input", "posts.txt"], ["--input", "posts.jsonl"], []):
+        assert run("reply", model_folder, "--function", "exclamation", *source, typed=posts) == (0, expected, "")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train missing.csv --out new", "missing.csv: no such file"),
+        ("train empty.csv --out new", "empty.csv holds no pairs"),
+        ("train broken.jsonl --out MODEL --force", "broken.jsonl, line 2"),
+        ("train columns.csv --out new", '"customer", "staff"'),
+        ("train few.jsonl --out new", "too few pairs"),
+        ("train . --out new", "no train.jsonl"),
+        ("train few.jsonl --out few.jsonl --force", "is a file"),
+        ("train few.jsonl --out MODEL", "--force"),
+        ("prepare few.jsonl --out MODEL --force", "never replaced"),
+        ("prepare few.jsonl --out new --format xml", "not a format"),
+        ("reply MODEL hello --function sonnet", "The model knows: "),
+        ("reply MODEL --function sonnet", "The model knows: "),
+        ("reply MODEL --input missing.txt", "missing.txt: No such file"),
+        ("reply MODEL --input empty.csv", "holds no posts"),
+        ("reply MODEL hello --input few.jsonl", "not both"),
+        ("reply . hello", "not a rejoinder model"),
+        ("evaluate nowhere --data few.jsonl", "no such folder"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_harms_nothing(run, model_folder, tmp_path, command, message):
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "broken.jsonl").write_text('{"post": "a", "reply": "b"}\n{"post": \n')
+    (tmp_path / "columns.csv").write_text("id,customer,staff\n1,a,b\n")
+    write_jsonl(tmp_path / "few.jsonl", toy_records()[:5])
+
+    def files():
+        return {path: path.read_bytes() for folder in (tmp_path, model_folder) for path in folder.iterdir()}
+
+    before = files()
+    status, output, error = run(*(model_folder if word == "MODEL" else word for word in command.split()))
+    assert (status, output, error.count("\n")) == (2, "", 1)
+    assert error.startswith("error: ") and message in error
+    assert files() == before
+
+
+def test_the_demo_trains_on_the_public_corpus_and_shows_replies(run, monkeypatch):
+    some = dict(list(demo.conversations().items())[:60])
+    monkeypatch.setattr(demo, "conversations", lambda: some)
+    status, output, _ = run("demo", "--out", "demo", "--minutes", 0.04)
+    assert status == 0 and "nearest" in output and "--function question" in output
+    assert run("reply", "demo", "Hello")[1].strip()
+
+
+def test_help_loads_no_heavy_library():
+    shown = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "rejoinder", "--help"], capture_output=True, text=True, check=True
+    )
+    assert all(command in shown.stdout for command in ("demo", "prepare", "train", "reply", "evaluate"))
+    assert "typer" in shown.stderr and "numpy" not in shown.stderr

@@ -1,0 +1,119 @@
+import math
+
+import numpy as np
+import pytest
+import sacrebleu
+import scipy.stats
+from conftest import SMALL
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rejoinder
+from rejoinder import Pair
+from rejoinder.coherence.likelihood import LikelihoodScorer
+from rejoinder.coherence.scorer import PrefixScorer
+from rejoinder.corpus.splits import Corpus
+from rejoinder.corpus.words import words
+from rejoinder.evaluation.baselines import baseline_replies
+from rejoinder.evaluation.intervals import bootstrap
+from rejoinder.evaluation.measures import Bleu, mean, reply_measures, top_10_share
+
+
+def test_words_are_characters_in_chinese_and_ignore_case_and_punctuation():
+    assert words("I DON’T know... 你好ok, नमस्ते!") == ["i", "don't", "know", "你", "好", "ok", "नमस्ते"]
+
+
+def test_measures_of_a_worked_example():
+    pairs = [Pair("a b c", ""), Pair("x y", ""), Pair("a", ""), Pair("a", "")]
+    replies = ["A b c d e", "x x x x", "a, b", "!"]
+    figures = {name: measure(np.ones(4)) for name, measure in reply_measures(pairs, replies).items()}
+    assert figures == pytest.approx(
+        {
+            "distinct_1": 6 / 11,  # a b c d e x
+            "distinct_2": 5 / 8,  # ab bc cd de xx
+            "top_10_share": 1,
+            "copy_rate": 2 / 4,  # 3 of 5 words, and 1 of 1; not 1 of 2, nor none
+            "repetition": 1 / 4,
+            "length": 11 / 4,
+        }
+    )
+
+
+def test_top_10_share_counts_the_ten_commonest():
+    assert top_10_share([*"abcdefghijkl", "l", "l", "k"])(np.ones(15)) == pytest.approx(13 / 15)
+
+
+@pytest.mark.parametrize(
+    ("tokenize", "replies", "references"),
+    [
+        (
+            "13a",
+            ["the cat sat on a mat.", "it is fine"],
+            [["the cat sat on the mat.", "a mat"], ["it is fine, thanks"]],
+        ),
+        ("zh", ["我今天吃了面", "你好"], [["我今天吃了饭", "吃了面"], ["你好吗"]]),
+    ],
+)
+def test_bleu_equals_sacrebleu_on_the_corpus_and_on_a_resample(tokenize, replies, references):
+    bleu = Bleu(references)
+    for rows in ([0, 1], [0, 1, 1]):
+        streams = [[[*references[row], None][place] for row in rows] for place in range(2)]
+        expected = sacrebleu.corpus_bleu([replies[row] for row in rows], streams, tokenize=tokenize).score
+        assert bleu(replies)(np.bincount(rows).astype(float)) == pytest.approx(expected) != 0
+    assert f"tok:{tokenize}" in bleu.signature
+
+
+def test_intervals_agree_with_scipy_and_pairing_narrows_them():
+    chance = np.random.default_rng(0)
+    first = chance.normal(size=400)
+    second = first + chance.normal(0.05, 0.1, size=400)
+    rows = bootstrap([("a", {"m": mean(first)}), ("b", {"m": mean(second)})], 400)
+    assert rows[0].intervals["m"] == pytest.approx(scipy.stats.ttest_1samp(first, 0).confidence_interval(), abs=0.015)
+    assert rows[1].differences["m"] == pytest.approx(
+        scipy.stats.ttest_rel(second, first).confidence_interval(), abs=0.002
+    )
+    assert rows[1].differences["m"][0] > 0 and rows[1].intervals["m"][0] < rows[0].intervals["m"][1]
+
+
+@given(st.integers(0, 1000))
+def test_every_interval_holds_its_figure(seed):
+    chance = np.random.default_rng(seed)
+    replies = [" ".join(map(str, chance.zipf(1.3, chance.integers(1, 6)))) for _ in range(150)]
+    (row,) = bootstrap([("a", reply_measures([Pair("1 2", "")] * 150, replies))], 150)
+    assert all(low <= row.measures[name] <= high for name, (low, high) in row.intervals.items())
+
+
+def test_baselines():
+    train = [Pair("the red car", "Fast."), Pair("the blue sea", "Wet."), Pair("the end", "Fast."), Pair("😀", "Ha.")]
+    posts = ["The SEA!", "😀"]
+    assert baseline_replies(train, posts) == {"commonest": ["Fast."] * 2, "echo": posts, "nearest": ["Wet.", "Ha."]}
+
+
+def test_the_likelihood_scorer_gives_the_score_that_decoding_found(bot):
+    (reply,) = bot.reply("I want golf.", function="exclamation", decoding="beam")
+    pair, scorer = Pair("I want golf.", reply.text, None, "exclamation"), LikelihoodScorer(bot.model)
+    assert isinstance(scorer, PrefixScorer)
+    scores = scorer([Pair("another", "and a much longer reply " * 30), pair])
+    assert scores[1] == pytest.approx(reply.score, abs=1e-4)
+    assert scores[1] == pytest.approx(scorer.prefixes([pair])[0][-1], abs=1e-4)
+
+
+def test_perplexity_never_sees_the_replys_function(bot, corpus_file):
+    test = Corpus.read([corpus_file]).test
+    measures = rejoinder.evaluate(bot, data=corpus_file, quiet=True)[0].measures
+    batch, _ = bot.model.codec.batch([pair._replace(reply_function=None) for pair in test])
+    log_probs = bot.model.backbone.likelihood(batch).tokens
+    assert measures["perplexity"] == pytest.approx(math.exp(-log_probs.mean()), rel=1e-4)
+    characters = sum(len(pair.reply) for pair in test)
+    assert measures["bits_per_character"] == pytest.approx(-log_probs.sum().item() / math.log(2) / characters, rel=1e-4)
+    assert measures["perplexity_given_function"] < measures["perplexity"]
+
+
+def test_models_stand_beside_four_baselines(bot, corpus_file):
+    other = rejoinder.train(corpus_file, steps=2, config={**SMALL, "text": {"merges": False}}, quiet=True)
+    rows = rejoinder.evaluate([bot, other], data=corpus_file, limit=20, quiet=True)
+    assert [row.name for row in rows[2:]] == ["human", "commonest", "echo", "nearest"]
+    assert all(row.count == 20 and row.measures.keys() == row.intervals.keys() for row in rows)
+    assert rows[1].differences["bits_per_character"][0] > 0 and "perplexity" not in rows[1].differences
+    assert "bleu" not in rows[2].measures
+    assert rows[3].measures["top_10_share"] == rows[4].measures["copy_rate"] == 1

@@ -1,0 +1,90 @@
+import errno
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import SMALL, toy_records, write_jsonl
+
+import rejoinder
+from rejoinder import RejoinderError
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_saved_model_replies_the_same_and_holds_no_training_pair(bot, tmp_path):
+    bot.save(tmp_path / "new" / "copy")
+    assert rejoinder.load(tmp_path / "new" / "copy").reply("I want tea.", n=3) == bot.reply("I want tea.", n=3)
+    assert not any(b"fine by me" in data or b"My friends" in data for data in contents(tmp_path).values())
+
+
+def test_a_model_is_replaced_only_by_force(bot, tmp_path):
+    (tmp_path / "bot").mkdir()
+    bot.save(tmp_path / "bot")
+    with pytest.raises(RejoinderError, match="--force"):
+        bot.save(tmp_path / "bot")
+    bot.save(tmp_path / "bot", force=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["bot"]
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "model.json", "README.md"])
+def test_somebody_elses_folder_is_never_replaced(bot, tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    for target in (tmp_path, tmp_path / name, tmp_path / name / "below"):
+        with pytest.raises(RejoinderError, match="another --out"):
+            bot.save(target, force=True)
+    assert contents(tmp_path) == {tmp_path / name: b"{}"}
+
+
+def test_a_file_added_to_a_model_folder_is_never_deleted(bot, tmp_path):
+    bot.save(tmp_path / "bot")
+    (tmp_path / "bot" / "notes.txt").touch()
+    with pytest.raises(RejoinderError, match="notes"):
+        bot.save(tmp_path / "bot", force=True)
+
+
+@pytest.mark.parametrize("failing", ["write_text", "rename"])
+def test_a_failed_write_leaves_the_old_model(bot, tmp_path, monkeypatch, failing):
+    bot.save(tmp_path / "bot")
+    before, real = contents(tmp_path), getattr(Path, failing)
+
+    def fail(path, *arguments):
+        if ".new-" in str(path):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(path, *arguments)
+
+    monkeypatch.setattr(Path, failing, fail)
+    with pytest.raises(RejoinderError, match="No space left"):
+        bot.save(tmp_path / "bot", force=True)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["weights.safetensors", "tokenizer.json", "model.json"])
+def test_a_damaged_model_is_refused_by_name(model_folder, tmp_path, name):
+    folder = shutil.copytree(model_folder, tmp_path / "bot")
+    (folder / name).write_bytes((folder / name).read_bytes()[:-50])
+    with pytest.raises(RejoinderError, match=r"bot is (a damaged|not a rejoinder) model"):
+        rejoinder.load(folder)
+
+
+@pytest.mark.parametrize(("change", "message"), [({"version": 2}, "Upgrade"), ({"reply_functions": {}}, "do not fit")])
+def test_a_newer_or_mismatched_model_is_refused(model_folder, tmp_path, change, message):
+    manifest = shutil.copytree(model_folder, tmp_path / "bot") / "model.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    with pytest.raises(RejoinderError, match=message):
+        rejoinder.load(tmp_path / "bot")
+
+
+def test_a_model_of_format_1_still_gives_its_replies():
+    bot = rejoinder.load(Path(__file__).parent / "models" / "format-1")
+    assert bot.reply("I want tea.", function="exclamation", decoding="greedy")[0].text == "Wow, tea! 🎉"
+
+
+def test_function_names_stay_text_in_the_card(tmp_path):
+    records = [{**record, "reply_function": "<img src=x>|[a](b)"} for record in toy_records()[:30]]
+    rejoinder.train(write_jsonl(tmp_path / "a.jsonl", records), out=tmp_path / "bot", steps=1, config=SMALL, quiet=True)
+    assert (
+        "| &#60;img src&#61;x&#62;&#124;&#91;a&#93;&#40;b&#41; | 26 |" in (tmp_path / "bot" / "README.md").read_text()
+    )

@@ -1,0 +1,63 @@
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from rejoinder.corpus.pairs import Pair
+from rejoinder.corpus.tokenizer import END, LONGEST_TOKEN, Tokenizer
+from rejoinder.functions.inventory import Inventory
+from rejoinder.models.model import Codec
+from rejoinder.settings import TextSettings
+
+TEXTS = [
+    "Hello there, it's 10:30! <end> <0x41>",
+    "你好，今天吃了吗？",
+    "Café 😀👍🏽 ▁ok",
+    "well Hello " + "a" * 99,
+    "a\x1b[0m \ufffd\nb",
+] * 5
+TOKENIZER = Tokenizer.train(TEXTS, 300)
+
+
+@given(st.text() | st.text(" ab你😀▁<>\n\t'"))
+@example("<end> <0x41> <0xE4>")
+@example("  two  spaces ")
+@example("👨‍👩‍👧 สวัสดี مرحبا e\u0301")
+def test_any_text_comes_back_whole(text):
+    (tokens,) = TOKENIZER.encode([text])
+    assert TOKENIZER.decode(tokens) == text
+    assert END not in tokens
+
+
+def test_a_saved_tokenizer_is_the_same_one():
+    assert Tokenizer.from_json(TOKENIZER.to_json()).encode([*TEXTS, "Ω"]) == TOKENIZER.encode([*TEXTS, "Ω"])
+
+
+def test_training_is_repeatable():
+    assert Tokenizer.train(TEXTS, 300).to_json() == TOKENIZER.to_json()
+
+
+def test_a_first_word_is_the_same_token_as_in_mid_sentence():
+    first, later = TOKENIZER.encode(["Hello", "well Hello"])
+    assert first == later[-1:]
+
+
+def test_writable_tokens_are_whole_printable_characters():
+    pieces = [TOKENIZER.decode([token]) for token in range(1, len(TOKENIZER)) if token not in TOKENIZER.unwritable]
+    assert {"你", "😀", "\n"} <= set(pieces)
+    assert not any("\ufffd" in piece or "\x1b" in piece or len(piece) > LONGEST_TOKEN for piece in pieces)
+
+
+def test_without_merges_each_character_is_a_token():
+    assert len(Tokenizer.train(TEXTS, 300, merges=False).encode(["今天吃了吗"])[0]) == 5
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept", "cut"), [("你好", "你好", 0), ("今天吃了吗", "今天吃", 1), ("今天吃", "今天吃", 1)]
+)
+def test_a_post_keeps_its_end_and_a_cut_reply_has_no_end_token(reply, kept, cut):
+    tokenizer = Tokenizer.train(TEXTS, 300, merges=False)
+    codec = Codec(tokenizer, Inventory({}), Inventory({}), TextSettings(post_window=2, reply_window=3))
+    batch, counts = codec.batch([Pair("今天吃了吗", reply)])
+    assert batch.posts.tokens.tolist() == tokenizer.encode(["了吗"])[0]
+    assert batch.replies.tokens.tolist() == tokenizer.encode([kept])[0] + [END] * (1 - cut)
+    assert counts == {"posts": 1, "replies": cut}

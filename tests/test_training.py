@@ -1,0 +1,130 @@
+import math
+import random
+from itertools import repeat
+
+import pytest
+import torch
+from conftest import SMALL, toy_records, write_jsonl
+from tiny import random_batch
+
+import rejoinder
+from rejoinder import RejoinderError
+from rejoinder.progress import Reporter
+from rejoinder.settings import PRESETS, TrainingSettings
+from rejoinder.training.budget import Budget
+from rejoinder.training.loop import Pace, fit
+from rejoinder.training.objective import Outcome
+from rejoinder.training.updates import schedule
+
+
+class Bowls:
+    """Two sets of weights whose losses share a graph. Each must follow its own loss alone."""
+
+    def __init__(self, scripted=(), broken_steps=()):
+        self.weights = {"a": {"w": torch.zeros(1)}, "b": {"w": torch.zeros(1)}}
+        self.scripted, self.broken_steps = list(scripted), broken_steps
+        self.progress, self.validated = [], []
+
+    def losses(self, batch, progress):
+        self.progress.append(progress)
+        a, b = self.weights["a"]["w"], self.weights["b"]["w"]
+        gap = (a - b).square().sum() * (math.nan if len(self.progress) in self.broken_steps else 1)
+        return Outcome({"a": (a - 3).square().sum() + gap, "b": (b + 3).square().sum() + gap}, {"gap": gap.item()})
+
+    def validate(self, weights):
+        self.validated.append(weights["a"]["w"].item())
+        return {"valid_loss": self.scripted.pop(0) if self.scripted else -len(self.validated)}
+
+
+def run(objective, budget, **settings):
+    settings = TrainingSettings(**{"optimizer": "sgd", "rate": 0.1, "weight_decay": 0.0, **settings})
+    return fit(objective, repeat(random_batch(2)), Pace(20, 20, 0), budget, settings, Reporter(quiet=True))
+
+
+def test_each_loss_trains_its_own_weights_and_non_finite_steps_are_skipped():
+    bowls = Bowls(broken_steps=(5, 6))
+    log, _ = run(bowls, Budget(None, 200))
+    assert [bowls.weights[name]["w"].item() for name in "ab"] == pytest.approx([1, -1], abs=1e-3)  # 2a − b = 3, a = −b
+    assert (log[-1]["step"], log[-1]["skipped_steps"]) == (200, 2)
+    assert all(math.isfinite(entry["gap"]) for entry in log)
+
+
+def test_a_run_with_no_finite_step_is_an_error():
+    with pytest.raises(RejoinderError, match="diverged"):
+        run(Bowls(broken_steps=range(999)), Budget(None, 200))
+
+
+def test_it_stops_early_and_keeps_the_best_weights():
+    bowls = Bowls(scripted=[5, 3, 4, 3.5, 3.2, 0])
+    log, kept = run(bowls, Budget(None, 1000), patience=3)
+    assert (len(log), kept["step"]) == (5, 20)
+    assert bowls.weights["a"]["w"].item() == bowls.validated[1] != bowls.validated[-1]
+
+
+def test_the_schedule_fills_a_time_budget(monkeypatch):
+    bowls = Bowls()
+    monkeypatch.setattr("time.monotonic", lambda: 10.0 + len(bowls.progress))  # a second a step
+    run(bowls, Budget(deadline=110.0, steps=None))
+    rates = [schedule(step, progress.spent) for step, progress in enumerate(bowls.progress)]
+    assert 98 <= len(rates) <= 100
+    assert max(rates) > 0.95 and rates[0] < 0.05 and 0 < rates[-1] < 0.03
+
+
+def test_a_small_corpus_stops_long_before_its_budget(tmp_path):
+    chance = random.Random(0)
+    noise = [{"post": f"post {n}", "reply": " ".join(chance.choices("abcdefgh", k=6))} for n in range(100)]
+    model = rejoinder.train(write_jsonl(tmp_path / "a.jsonl", noise), steps=100_000, config=SMALL, quiet=True).model
+    assert model.summary["kept_step"] < model.summary["steps"] < 1000
+    assert model.summary["valid_perplexity"] == min(entry["valid_perplexity"] for entry in model.log)
+
+
+def test_a_seed_and_a_number_of_steps_fix_the_weights(corpus_file):
+    state = torch.get_rng_state()
+    first, again, other = (
+        rejoinder.train(corpus_file, steps=50, seed=seed, config=SMALL, quiet=True).model.backbone.weights
+        for seed in (1, 1, 2)
+    )
+    assert all(torch.equal(first[name], again[name]) for name in first)
+    assert not torch.equal(first["bridge"], other["bridge"])
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(
+    "device", ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
+)
+def test_every_preset_learns_and_reloads(corpus_file, tmp_path, preset, device):
+    config = {"preset": preset, "model": {"embedding": 32, "encoder": 48, "decoder": 48}, "training": {"rate": 0.01}}
+    bot = rejoinder.train(corpus_file, out=tmp_path / "bot", steps=150, config=config, device=device, quiet=True)
+    assert bot.model.summary["valid_perplexity"] < 2.5
+    for loaded in (bot, rejoinder.load(tmp_path / "bot", device="cpu")):
+        assert loaded.reply("I want tea.", function="exclamation")[0].text.startswith("Wow, ")
+
+
+def test_functions_can_be_ignored_partial_or_spelled_in_any_case(tmp_path):
+    records = [
+        {**record, "reply_function": label}
+        for record, label in zip(toy_records(), ["Ask", "Ask", "ask", "Ａsk.", None, ""] * 9, strict=False)
+    ]
+    path = write_jsonl(tmp_path / "a.jsonl", records)
+    assert rejoinder.train(path, steps=2, config=SMALL, quiet=True).functions == ["Ask"]
+    assert rejoinder.train(path, steps=2, config=SMALL, functions="none", quiet=True).functions == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"minutes": 0}, "minutes"),
+        ({"steps": 1.5}, "whole number"),
+        ({"device": "tpu"}, "Choose from auto"),
+        ({"config": {"preset": "gpt"}}, "Choose from default"),
+        ({"config": {"model": {"units": 3}}}, "model.units is not a setting"),
+        ({"config": {"model": {"tied": "yes"}}}, "true or false"),
+        ({"config": {"model": 3}}, "is a section"),
+        ({"config": {"training": {"dropout": 1}}}, "from 0.0 to 0.9"),
+        ({"config": "missing.toml"}, "missing.toml: No such file"),
+    ],
+)
+def test_bad_settings_are_refused(corpus_file, options, message):
+    with pytest.raises(RejoinderError, match=message):
+        rejoinder.train(corpus_file, **options)
