@@ -18,7 +18,7 @@ seeds = st.integers(0, 10_000)
 
 
 def beam_search(backbone, state, openings, constraints, width, keep):
-    frontier = Frontier(backbone, state, openings, constraints, keep)
+    frontier = Frontier(backbone, state, openings, [keep] * len(openings), constraints)
     strategies.beam_search(frontier, width)
     return [replies[:keep] for replies in frontier.found]
 
@@ -77,7 +77,7 @@ def test_beams_over_clusters_equal_beams_that_open_every_cluster(monkeypatch):
 @given(seeds)
 def test_a_fan_goes_on_greedily_from_each_likely_opening(seed):
     backbone, batch = tiny_lstm(vocabulary=5, seed=seed), random_batch(2, vocabulary=5, seed=seed)
-    frontier = Frontier(backbone, first_state(backbone, batch), [[]] * 2, Constraints(4, 0, NOTHING, NOTHING), keep=3)
+    frontier = Frontier(backbone, first_state(backbone, batch), [[]] * 2, [3, 3], Constraints(4, 0, NOTHING, NOTHING))
     strategies.fan_search(frontier, 3)
     for row, found in enumerate(frontier.found):
         openings = 1 + np.argsort(-reply_log_probs(backbone, batch, row, [[1], [2], [3], [4]]))[:3]
@@ -91,7 +91,7 @@ def test_a_fan_goes_on_greedily_from_each_likely_opening(seed):
 def test_sampling_frequencies_match_the_models_probabilities():
     backbone, batch, count = tiny_lstm(vocabulary=4), random_batch(1, vocabulary=4), 20_000
     state, uniforms = first_state(backbone, batch, np.zeros(count, int)), np.random.default_rng(0).random((count, 3))
-    frontier = Frontier(backbone, state, [[]] * count, Constraints(3, 0, NOTHING, NOTHING))
+    frontier = Frontier(backbone, state, [[]] * count, [1] * count, Constraints(3, 0, NOTHING, NOTHING))
     strategies.sample(frontier, uniforms, 1.0, 1.0)
     found = frontier.found
     drawn, replies = Counter(tuple(replies[0].tokens) for replies in found), all_replies([1, 2, 3], 3)

@@ -33,7 +33,7 @@ class ModelSettings:
     context: Literal["first", "every", "additive", "dot"] = "dot"
     embedding: int = _number(128, 2, 4096)
     encoder: int = _number(128, 2, 4096)
-    decoder: int = _number(256, 2, 4096)
+    decoder: int = _number(192, 2, 4096)
     layers: int = _number(1, 1, 8)
     function_embedding: int = _number(20, 1, 512)
     tied: bool = True  # one table embeds posts and replies and scores the next token
@@ -47,7 +47,7 @@ class TrainingSettings:
     embedding_rate: float = _number(1.3, 0.0, 100.0)  # a multiple of `rate`
     weight_decay: float = _number(0.1, 0.0, 10.0)
     clip: float = _number(1.0, 1e-3, 1e6)
-    dropout: float = _number(0.3, 0.0, 0.9)  # the most: it rises from 0 as the same pairs come round again
+    dropout: float = _number(0.4, 0.0, 0.9)  # the most: it rises from 0 as the same pairs come round again
     batch_tokens: int = _number(2000, 1, 1_000_000)
     hidden_functions: float = _number(0.25, 0.0, 1.0)  # the share of labels that a step takes as unknown
     patience: int = _number(3, 1, 1_000_000)  # validations without a gain before stopping
@@ -88,7 +88,7 @@ def _published(context: str) -> dict[str, Any]:
     sizes = {"embedding": 300, "encoder": 300, "decoder": 300}
     return {
         "model": {"context": context, **sizes, "tied": False, "clusters": False},
-        "training": {"batch_tokens": 2400, "rate": 0.004},
+        "training": {"batch_tokens": 2400, "rate": 0.005},
     }
 
 

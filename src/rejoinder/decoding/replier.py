@@ -4,7 +4,7 @@ import secrets
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,12 +20,18 @@ from rejoinder.models.model import Model
 
 BEAM_WIDTH = 5
 
-# The settings of `best`, chosen on validation posts.
-FAN_FREE = 6  # first tokens tried, besides one for each reply
-FAN_STEERED = 16  # the same when a function is asked for, which may not suit the post
-FAN_MARGIN = 8.0
-INFORMATION_WEIGHT = 0.35
-CLARITY_WEIGHT = 8.0
+
+class Effort(NamedTuple):
+    """How `best` searches and ranks. The values were chosen on validation posts."""
+
+    spare_openings: int  # first tokens tried, besides one for each reply
+    margin: float  # how far a reply's log-probability may fall below those already found
+    clarity_weight: float  # of log P(function | reply)
+
+
+FREE = Effort(6, 6.0, 2.0)
+STEERED = Effort(16, 8.0, 8.0)  # a function that is asked for may not suit the post
+INFORMATION_WEIGHT = 0.45
 CLEAR_ENOUGH = 0.7  # past this probability of its function a reply gains nothing, or stock phrases would always win
 
 _REPLIES_AT_ONCE = 400
@@ -38,7 +44,7 @@ class Replier:
         tokenizer, inventory, text = self.codec.tokenizer, self.codec.reply_functions, self.codec.text
         self.constraints = Constraints(text.reply_window, text.no_repeat, tokenizer.unwritable, tokenizer.blank)
         self.functions = np.arange(1, len(inventory) + 1) if function is None else np.array(inventory.resolve(function))
-        self.fan = options.n + (FAN_FREE if function is None else FAN_STEERED)
+        self.effort = FREE if function is None else STEERED
         self.seed = secrets.randbits(32) if options.seed is None else options.seed
 
     def __call__(self, posts: Sequence[str], post_functions: Sequence[str | None]) -> list[list[Reply]]:
@@ -63,27 +69,37 @@ class Replier:
 
         # A post whose candidates were too alike goes round again, and may not open as any of them did.
         for _ in range(self.options.n + _SPARE_ROUNDS):
-            searches = [
-                (post, function)
-                for post, selection in enumerate(selections)
-                for function in (selection.wanted.elements() if sampling else selection.wanted)
-            ]
-            if not searches:
+            if not any(selection.wanted for selection in selections):
                 break
-            rows, functions = np.array(searches).T
-            state = self.model.backbone.start(encoded, rows, functions)
-            openings = [list(selections[post].tried_openings) for post in rows]
-            found = self._search(state, openings, [streams[post] for post in rows] if sampling else [])
-            owners = np.repeat(np.arange(len(searches)), [len(hypotheses) for hypotheses in found])
-            hypotheses = [hypothesis for hypotheses in found for hypothesis in hypotheses]
-            scores = priors[rows, functions][owners] + self._scores(hypotheses, functions[owners])
-            pools: dict[int, list[Candidate]] = defaultdict(list)
-            for place in np.argsort(-scores, kind="stable").tolist():
-                post, function = searches[owners[place]]
-                pools[post].append(Candidate(hypotheses[place].tokens, function, float(scores[place])))
-            for post, pool in pools.items():
+            for post, pool in self._candidates(encoded, selections, priors, streams).items():
                 selections[post].take(pool, self._written)
         return selections
+
+    def _candidates(
+        self, encoded: Any, selections: list[Selection], priors: np.ndarray, streams: list[np.random.Generator]
+    ) -> dict[int, list[Candidate]]:
+        """One round of searches for what the posts still lack. Each post's candidates come best first."""
+        searches = [
+            (post, function, count)
+            for post, selection in enumerate(selections)
+            for function, count in selection.wanted.items()
+            for _ in range(count if streams else 1)  # a sampled search gives one reply
+        ]
+        posts, functions, counts = np.array(searches).T
+        state = self.model.backbone.start(encoded, posts, functions)
+        openings = [list(selections[post].tried_openings) for post in posts]
+        margin = self.effort.margin if self.options.decoding == "best" else 0.0
+        frontier = Frontier(self.model.backbone, state, openings, counts.tolist(), self.constraints, margin)
+        self._search(frontier, [streams[post] for post in posts] if streams else [])
+
+        owners = np.repeat(np.arange(len(searches)), [len(found) for found in frontier.found])
+        hypotheses = [hypothesis for found in frontier.found for hypothesis in found]
+        scores = priors[posts, functions][owners] + self._scores(hypotheses, functions[owners])
+        pools: dict[int, list[Candidate]] = defaultdict(list)
+        for place in np.argsort(-scores, kind="stable").tolist():
+            post, function, _ = searches[owners[place]]
+            pools[post].append(Candidate(hypotheses[place].tokens, function, float(scores[place])))
+        return pools
 
     def _plans(self, chances: np.ndarray, streams: list[np.random.Generator]) -> Iterator[Counter[int]]:
         """For each post, how many replies each function gets."""
@@ -96,20 +112,15 @@ class Replier:
             else:
                 yield Counter({functions[place]: count for place, count in share_out(chance, n).items()})
 
-    def _search(
-        self, state: Any, openings: list[list[int]], streams: list[np.random.Generator]
-    ) -> list[list[Hypothesis]]:
+    def _search(self, frontier: Frontier, streams: list[np.random.Generator]) -> None:
         options = self.options
-        margin = FAN_MARGIN if options.decoding == "best" else 0.0
-        frontier = Frontier(self.model.backbone, state, openings, self.constraints, options.n, margin)
         if options.decoding == "sample":
             uniforms = np.array([stream.random(self.constraints.max_tokens) for stream in streams])
             sample(frontier, uniforms, options.temperature, options.top_p)
         elif options.decoding == "best":
-            fan_search(frontier, self.fan)
+            fan_search(frontier, options.n + self.effort.spare_openings)
         else:
             beam_search(frontier, BEAM_WIDTH if options.decoding == "beam" else 1)
-        return frontier.found
 
     def _scores(self, hypotheses: list[Hypothesis], functions: Integers) -> np.ndarray:
         """log P(reply | post, function). `best` also favours replies that say more, and whose function shows."""
@@ -119,7 +130,7 @@ class Replier:
         replies = Sequences.of([hypothesis.tokens for hypothesis in hypotheses])
         if len(self.functions):
             clarity = self.model.classifier.log_probs(replies)[np.arange(len(replies)), functions - 1]
-            scores += CLARITY_WEIGHT * np.minimum(clarity - np.log(CLEAR_ENOUGH), 0)
+            scores += self.effort.clarity_weight * np.minimum(clarity - np.log(CLEAR_ENOUGH), 0)
         # Ids are in order of frequency, so by Zipf's law log(id) is a token's information, up to a constant.
         return scores + INFORMATION_WEIGHT * np.add.reduceat(np.log1p(replies.tokens), replies.offsets[:-1])
 

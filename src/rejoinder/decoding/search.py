@@ -29,8 +29,8 @@ class Frontier:
     decoder: Decoder
     state: Any  # at first, a row for each search
     openings: Sequence[Sequence[int]]  # for each search, first tokens to avoid
+    keep: Sequence[int]  # for each search, the replies wanted
     constraints: Constraints
-    keep: int = 1
     margin: float = 0.0
 
     def __post_init__(self) -> None:
@@ -57,10 +57,10 @@ class Frontier:
         searches, history = self.searches[rows], np.concatenate([self.history[rows], tokens[:, None]], axis=1)
         ended = (tokens == END) | (history.shape[1] == self.constraints.max_tokens)
         for row in (ended & (scores > self.bars[searches])).nonzero()[0]:
-            replies = self.found[searches[row]]
+            replies, keep = self.found[searches[row]], self.keep[searches[row]]
             insort(replies, Hypothesis(history[row].tolist(), float(scores[row])), key=lambda reply: -reply.log_prob)
-            if len(replies) >= self.keep:
-                self.bars[searches[row]] = replies[self.keep - 1].log_prob - self.margin
+            if len(replies) >= keep:
+                self.bars[searches[row]] = replies[keep - 1].log_prob - self.margin
         live = (~ended & (scores > self.bars[searches])).nonzero()[0]
         if len(live) and (len(live) != len(self) or (rows[live] != np.arange(len(live))).any()):
             self.state = self.decoder.reorder(self.state, rows[live])

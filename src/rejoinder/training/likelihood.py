@@ -14,7 +14,7 @@ from rejoinder.models.scoring import token_log_probs
 from rejoinder.settings import TrainingSettings
 from rejoinder.training.objective import Outcome, Progress, WeightSets
 
-_DROPOUT_PER_DOUBLING = 0.08
+_DROPOUT_PER_DOUBLING = 0.1
 
 
 class LikelihoodObjective:

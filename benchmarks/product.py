@@ -1,0 +1,33 @@
+"""Calling rejoinder as a user does, for the benchmarks."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+COMMAND = [sys.executable, "-m", "rejoinder"]
+
+
+def run(*arguments: object) -> float:
+    """Seconds for a whole command."""
+    started = time.perf_counter()
+    subprocess.run([*COMMAND, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started
+
+
+def train(corpus: Path, out: Path, *options: object, config: str = "") -> float:
+    settings = out.with_suffix(".toml")
+    settings.write_text(config)
+    return run("train", corpus, "--out", out, "--config", settings, "--force", "--quiet", *options)
+
+
+def tokens_per_second(model: Path) -> float:
+    """Reply tokens, end tokens included, over the training loop's time."""
+    last = json.loads((model / "log.jsonl").read_text().splitlines()[-1])
+    return last["tokens"] / last["seconds"]
+
+
+def report(measure: str, **figures: Any) -> None:
+    print(json.dumps({"measure": measure, **figures}), flush=True)
