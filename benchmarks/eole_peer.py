@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# The allocator settings that rejoinder gives itself.
+# eole gets the allocator tuning that rejoinder gives itself, and keeps the spinning threads that are faster alone.
 ENVIRONMENT = {**os.environ, "MALLOC_TRIM_THRESHOLD_": str(2**30), "MALLOC_MMAP_THRESHOLD_": str(2**30)}
+ENVIRONMENT.pop("OMP_WAIT_POLICY", None)
 
 
 @dataclass(frozen=True)

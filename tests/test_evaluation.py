@@ -16,7 +16,7 @@ from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.words import words
 from rejoinder.evaluation.baselines import baseline_replies
 from rejoinder.evaluation.intervals import bootstrap
-from rejoinder.evaluation.measures import Bleu, mean, reply_measures, top_10_share
+from rejoinder.evaluation.measures import Bleu, distinct, mean, reply_measures, top_10_share
 
 
 def test_words_are_characters_in_chinese_and_ignore_case_and_punctuation():
@@ -81,6 +81,16 @@ def test_every_interval_holds_its_figure(seed):
     replies = [" ".join(map(str, chance.zipf(1.3, chance.integers(1, 6)))) for _ in range(150)]
     (row,) = bootstrap([("a", reply_measures([Pair("1 2", "")] * 150, replies))], 150)
     assert all(low <= row.measures[name] <= high for name, (low, high) in row.intervals.items())
+
+
+def test_the_interval_of_distinct_is_as_wide_as_its_spread_over_fresh_test_sets():
+    chance = np.random.default_rng(0)
+
+    def fresh():
+        return distinct([list(map(str, chance.zipf(1.4, chance.integers(2, 9)))) for _ in range(300)], 2)
+
+    low, high = bootstrap([("a", {"m": fresh()})], 300)[0].intervals["m"]
+    assert high - low == pytest.approx(2 * 1.96 * np.std([fresh()(np.ones(300)) for _ in range(200)]), rel=0.25)
 
 
 def test_baselines():

@@ -47,6 +47,12 @@ def test_writable_tokens_are_whole_printable_characters():
     assert not any("\ufffd" in piece or "\x1b" in piece or len(piece) > LONGEST_TOKEN for piece in pieces)
 
 
+def test_a_character_outside_the_sample_can_still_be_written(monkeypatch):
+    monkeypatch.setattr("rejoinder.corpus.tokenizer._SAMPLE_CHARACTERS", 10)
+    tokenizer = Tokenizer.train(["plain words"] * 500 + ["🦉"], 300)
+    assert tokenizer.encode(["🦉"])[0][0] not in tokenizer.unwritable
+
+
 def test_without_merges_each_character_is_a_token():
     assert len(Tokenizer.train(TEXTS, 300, merges=False).encode(["今天吃了吗"])[0]) == 5
 

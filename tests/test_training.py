@@ -36,9 +36,9 @@ class Bowls:
         return {"valid_loss": self.scripted.pop(0) if self.scripted else -len(self.validated)}
 
 
-def run(objective, budget, **settings):
+def run(objective, budget, epoch=20, **settings):
     settings = TrainingSettings(**{"optimizer": "sgd", "rate": 0.1, "weight_decay": 0.0, **settings})
-    return fit(objective, repeat(random_batch(2)), Pace(20, 20, 0), budget, settings, Reporter(quiet=True))
+    return fit(objective, repeat(random_batch(2)), Pace(epoch, 20, 0), budget, settings, Reporter(quiet=True))
 
 
 def test_each_loss_trains_its_own_weights_and_non_finite_steps_are_skipped():
@@ -59,6 +59,11 @@ def test_it_stops_early_and_keeps_the_best_weights():
     log, kept = run(bowls, Budget(None, 1000), patience=3)
     assert (len(log), kept["step"]) == (5, 20)
     assert bowls.weights["a"]["w"].item() == bowls.validated[1] != bowls.validated[-1]
+
+
+def test_a_lull_within_an_epoch_does_not_stop_a_run():
+    _, kept = run(Bowls(scripted=[5, 3, 4, 4, 4, 4, 4, 0]), Budget(None, 80), epoch=1000, patience=3)
+    assert kept["step"] == 80
 
 
 def test_the_schedule_fills_a_time_budget(monkeypatch):

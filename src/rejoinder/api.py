@@ -1,20 +1,24 @@
 """The public verbs. Each checks what it can before it imports PyTorch, so that a mistake is refused at once."""
 
+from __future__ import annotations
+
 import os
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rejoinder.bot import Bot
 from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
-from rejoinder.evaluation.intervals import Row
 from rejoinder.progress import Reporter
 from rejoinder.settings import MAX_SEED, Settings, check_choice, check_number
 from rejoinder.storage import CORPUS_FOLDER, MODEL_FOLDER
 from rejoinder.training.budget import Budget
+
+if TYPE_CHECKING:
+    from rejoinder.evaluation.intervals import Row
 
 PathName = str | os.PathLike[str]
 

@@ -50,7 +50,7 @@ class TrainingSettings:
     dropout: float = _number(0.4, 0.0, 0.9)  # the most: it rises from 0 as the same pairs come round again
     batch_tokens: int = _number(2000, 1, 1_000_000)
     hidden_functions: float = _number(0.25, 0.0, 1.0)  # the share of labels that a step takes as unknown
-    patience: int = _number(3, 1, 1_000_000)  # validations without a gain before stopping
+    patience: int = _number(3, 1, 1_000_000)  # epochs without a gain before stopping
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     shortlist: bool = True  # estimate a flat softmax from a sample of the vocabulary
 

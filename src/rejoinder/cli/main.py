@@ -153,7 +153,7 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="rejoinder")
-    except RejoinderError as error:
+    except (RejoinderError, OSError) as error:
         from rejoinder.cli.output import printable
 
         print(f"error: {printable(str(error))}", file=sys.stderr)

@@ -1,11 +1,13 @@
 """Results on standard output, for people and as JSON."""
 
+from __future__ import annotations
+
 import json
 import re
 import shlex
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -15,7 +17,9 @@ from rich.text import Text
 from rejoinder.bot import Bot
 from rejoinder.corpus.pairs import Pair
 from rejoinder.decoding.selection import Reply
-from rejoinder.evaluation.intervals import Row
+
+if TYPE_CHECKING:
+    from rejoinder.evaluation.intervals import Row
 
 _DEMO_POSTS = ["Hey, how are you?", "I just got back from Lisbon", "What do you do for fun?", "I have a final tomorrow"]
 _COLUMNS = {  # a measure's heading and format

@@ -1,5 +1,6 @@
 """Where `reply` gets its posts."""
 
+import codecs
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -27,17 +28,20 @@ def gather(post: str | None, file: Path | None) -> Iterable[list[Pair]]:
 
 
 def _typed() -> Iterator[list[Pair]]:
-    """A line at a time, so that a person or a program on a pipe gets each answer at once."""
+    """Whatever whole lines have arrived: a person gets each answer at once, and a piped file is answered in batches."""
     yield []  # has the options checked before anything is typed
     interactive = sys.stdin.isatty()
     if interactive:
         print("Type a post and press Enter. Ctrl-D ends.", file=sys.stderr)
+    decoder, pending = codecs.getincrementaldecoder("utf-8-sig")(errors="replace"), ""
     while True:
         if interactive:
             print("> ", end="", file=sys.stderr, flush=True)
-        line = sys.stdin.readline(MAX_POST_CHARACTERS + 2)
-        if not line:
+        block = sys.stdin.buffer.read1(2**16)  # type: ignore[attr-defined]
+        *lines, pending = (pending + decoder.decode(block, final=not block)).split("\n")
+        if pending and (not block or len(pending) > MAX_POST_CHARACTERS + 1):
+            lines.append(pending)
+        check_posts([Pair(line.removesuffix("\r"), "") for line in lines])
+        yield [Pair(clean(line), "") for line in lines if line.strip() or not interactive]
+        if not block:
             return
-        if line.strip() or not interactive:
-            check_posts([Pair(line.rstrip("\r\n"), "")])
-            yield [Pair(clean(line), "")]

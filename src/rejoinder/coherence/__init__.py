@@ -1,0 +1,1 @@
+"""Scorers of how well a reply fits its post."""

@@ -1,0 +1,1 @@
+"""Files to pairs: readers, splits, the tokenizer and batches."""

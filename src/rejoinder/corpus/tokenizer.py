@@ -5,7 +5,10 @@ the model can read but never writes, so a reply cannot hold half a character.
 """
 
 import json
+import math
+import random
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -27,6 +30,7 @@ _PIECE = r" ?[\p{L}\p{M}]{1,32}|['’]\p{Ll}{1,2}(?!\p{L})| ?\p{N}{1,3}| ?[^\s\p
 # A first word gets a space, to be the same token as in mid-sentence. Scripts written without spaces get none.
 _SPACED_START = re.compile(r" *[^\W\u0e00-\u0eff\u2e80-\u9fff]")
 _SAMPLE_CHARACTERS = 2_000_000
+_TEXTS_AT_ONCE = 50_000
 
 
 class Tokenizer:
@@ -37,10 +41,10 @@ class Tokenizer:
 
     @classmethod
     def train(cls, texts: Sequence[str], size: int, merges: bool = True) -> Self:
-        """Learn at most `size` tokens, besides END and the 256 bytes, from an even sample of `texts`."""
-        stride = 1 + sum(map(len, texts)) // _SAMPLE_CHARACTERS
-        sample = [_mark_start(text) for text in texts[::stride]]
-        alphabet = _alphabet(Counter("".join(sample)), size)
+        """Learn at most `size` tokens, besides END and the 256 bytes, from a fixed sample of `texts`."""
+        share = min(1.0, _SAMPLE_CHARACTERS / sum(map(len, texts)))
+        sample = [_mark_start(text) for text in random.Random(0).sample(texts, math.ceil(share * len(texts)))]
+        alphabet = _alphabet(texts, size)
         learner = _backend(models.BPE())
         trainer = trainers.BpeTrainer(
             vocab_size=size if merges else len(alphabet),
@@ -94,9 +98,14 @@ def _mark_start(text: str) -> str:
     return " " + text if _SPACED_START.match(text) else text
 
 
-def _alphabet(counts: Counter[str], size: int) -> list[str]:
+def _alphabet(texts: Sequence[str], size: int) -> list[str]:
     """Every character seen, or in a large script the commonest, leaving a quarter of the tokens for merges."""
-    return sorted(counts, key=lambda character: (-counts[character], character))[: size * 3 // 4]
+    counts = np.zeros(sys.maxunicode + 1, dtype=np.int64)
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        joined = " ".join(["", *texts[start : start + _TEXTS_AT_ONCE]])
+        counts += np.bincount(np.frombuffer(joined.encode("utf-32-le"), dtype="<u4"), minlength=len(counts))
+    seen = counts.nonzero()[0]
+    return [chr(code) for code in seen[np.argsort(-counts[seen], kind="stable")][: size * 3 // 4]]
 
 
 def _backend(model: models.BPE) -> tokenizers.Tokenizer:

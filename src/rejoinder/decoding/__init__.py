@@ -1,0 +1,1 @@
+"""Finding and choosing replies, for every backbone."""

@@ -1,0 +1,1 @@
+"""Sentence functions: their names, and telling them from text."""

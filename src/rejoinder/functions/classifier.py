@@ -26,7 +26,7 @@ class Classifier:
         """Adagrad on the labelled replies."""
         if count < 2:
             return cls(np.zeros((1, count), dtype=np.float32))
-        buckets = min(max(_MOST_WEIGHTS // count, _FEWEST_BUCKETS), 4 * len(replies.tokens))
+        buckets = min(max(_MOST_WEIGHTS // count, _FEWEST_BUCKETS), len(replies.tokens))
         classifier = cls(np.zeros((buckets, count), dtype=np.float32))
         squares = np.full_like(classifier.weights, 0.1)
         labelled = generator.permutation((functions != UNKNOWN).nonzero()[0])

@@ -9,7 +9,7 @@ from typing import Self
 from rejoinder.errors import RejoinderError
 
 UNKNOWN = 0
-MAX_FUNCTIONS = 1000
+MAX_FUNCTIONS = 256
 
 
 def _key(name: str) -> str:

@@ -1,0 +1,1 @@
+"""The backbone protocol, its implementations and the model folder."""

@@ -1,0 +1,1 @@
+"""One loop, and an objective for each method."""

@@ -7,7 +7,7 @@ from typing import Self
 from rejoinder.settings import check_number
 
 DEFAULT_MINUTES = 10
-_SECONDS_TO_SAVE_AND_EXIT = 1.0
+_SECONDS_TO_SAVE_AND_EXIT = 1.5
 
 
 @dataclass(frozen=True)

@@ -34,11 +34,17 @@ class _Best:
     def __init__(self) -> None:
         self.weights: WeightSets = {}
         self.entry: Entry = {"valid_loss": math.inf}
-        self.validations_since = 0
+        self.last_gain = (0, 0.0)  # the validation and the epoch
 
-    def offer(self, weights: WeightSets, entry: Entry) -> None:
+    def is_stale(self, log: list[Entry], patience: int) -> bool:
+        """Both in validations and in epochs: a large corpus is validated many times before any pair comes again."""
+        return min(len(log) - self.last_gain[0], log[-1]["epochs"] - self.last_gain[1]) >= patience
+
+    def offer(self, weights: WeightSets, log: list[Entry]) -> None:
+        entry = log[-1]
         gain = self.entry["valid_loss"] - entry["valid_loss"]
-        self.validations_since = 0 if gain > _SMALLEST_GAIN else self.validations_since + 1
+        if gain > _SMALLEST_GAIN:
+            self.last_gain = (len(log), entry["epochs"])
         if gain > 0:
             self.entry = entry
             self.weights = {loss: {name: w.clone() for name, w in group.items()} for loss, group in weights.items()}
@@ -84,13 +90,15 @@ def fit(
                 log.append({**counts, "seconds": seconds, **means, **objective.validate(averages)})
                 validation_seconds = time.monotonic() - started - seconds
                 figures.clear()
-                best.offer(averages, log[-1])
-                if spent < 1 and best.validations_since >= settings.patience:
+                best.offer(averages, log)
+                if spent < 1 and best.is_stale(log, settings.patience):
                     reporter.note("Stopping early: the held-out pairs have stopped improving.")
                     break
             bar.update(spent, _status(pairs / pace.epoch, tokens / seconds, log))
     if not best.weights or skipped == step:
         raise RejoinderError("Training diverged: its loss is not a finite number. Lower training.rate.")
+    if step == 1 and budget.steps != 1:
+        reporter.note("The time ran out after one step, so this model has learned nothing yet. Give it more minutes.")
     if skipped:
         reporter.note(f"Skipped {skipped:,} of {step:,} steps whose gradient was not finite.")
     for name, updater in updaters.items():
