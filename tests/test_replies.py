@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import FORMS, SMALL, THINGS, write_jsonl
+from conftest import FORMS, SMALL, THINGS, toy_records, write_jsonl
 
 import rejoinder
 from rejoinder import RejoinderError
@@ -39,6 +39,16 @@ def test_a_family_name_in_any_case_stands_for_its_members(bot):
 def test_with_no_function_the_model_chooses_the_likely_one(bot):
     assert bot.reply("They like soup.")[0].function == "statement"
     assert bot.reply("They miss soup.")[0].function == "question.wh"
+
+
+def test_a_rare_label_among_unlabelled_pairs_is_not_forced_on_every_post(tmp_path):
+    records = [r | {"reply_function": "cheer" if r["reply_function"] == "exclamation" else None} for r in toy_records()]
+    rejoinder.train(
+        write_jsonl(tmp_path / "a.jsonl", records), out=tmp_path / "bot", steps=200, config=SMALL, quiet=True
+    )
+    bot = rejoinder.load(tmp_path / "bot")
+    (free,), (steered,) = bot.reply("They like soup."), bot.reply("They want soup.", function="cheer")
+    assert free.function is None and "Wow" not in free.text and "Wow" in steered.text
 
 
 @every_decoding

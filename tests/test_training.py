@@ -14,7 +14,7 @@ from rejoinder.settings import PRESETS, TrainingSettings
 from rejoinder.training.budget import Budget
 from rejoinder.training.loop import Pace, fit
 from rejoinder.training.objective import Outcome
-from rejoinder.training.updates import schedule
+from rejoinder.training.updates import Updater, schedule
 
 
 class Bowls:
@@ -47,6 +47,21 @@ def test_each_loss_trains_its_own_weights_and_non_finite_steps_are_skipped():
     assert [bowls.weights[name]["w"].item() for name in "ab"] == pytest.approx([1, -1], abs=1e-3)  # 2a − b = 3, a = −b
     assert (log[-1]["step"], log[-1]["skipped_steps"]) == (200, 2)
     assert all(math.isfinite(entry["gap"]) for entry in log)
+
+
+def test_updates_equal_pytorchs_adamw_with_clipping():
+    torch.manual_seed(0)
+    ours = {"embedding.tokens": torch.randn(5, 3), "bias": torch.randn(4)}
+    table, bias = (weight.clone().requires_grad_() for weight in ours.values())
+    updater = Updater(ours, TrainingSettings(rate=0.1, embedding_rate=2.0, weight_decay=0.3, clip=1.0))
+    groups = [{"params": [table], "lr": 0.2, "weight_decay": 0.3}, {"params": [bias], "lr": 0.1, "weight_decay": 0}]
+    optimizer = torch.optim.AdamW(groups, betas=(0.8, 0.98))
+    for scale in (3, 0.01, 1):
+        table.grad, bias.grad = scale * torch.randn(3, 5).T.clone(), scale * torch.randn(4)
+        updater.apply([table.grad.clone(), bias.grad.clone()], 1.0)
+        torch.nn.utils.clip_grad_norm_([table, bias], 1.0)
+        optimizer.step()
+    torch.testing.assert_close(list(ours.values()), [table, bias])
 
 
 def test_a_run_with_no_finite_step_is_an_error():

@@ -37,7 +37,7 @@ def _typed() -> Iterator[list[Pair]]:
     while True:
         if interactive:
             print("> ", end="", file=sys.stderr, flush=True)
-        block = sys.stdin.buffer.read1(2**16)  # type: ignore[attr-defined]
+        block = sys.stdin.buffer.read1(2**16)  # type: ignore[union-attr]
         *lines, pending = (pending + decoder.decode(block, final=not block)).split("\n")
         if pending and (not block or len(pending) > MAX_POST_CHARACTERS + 1):
             lines.append(pending)

@@ -16,6 +16,7 @@ from rejoinder.decoding.search import Frontier, Hypothesis
 from rejoinder.decoding.selection import Candidate, Reply, Selection, share_out
 from rejoinder.decoding.strategies import beam_search, fan_search, sample
 from rejoinder.functions.inventory import UNKNOWN
+from rejoinder.models.backbone import Floats
 from rejoinder.models.model import Model
 
 BEAM_WIDTH = 5
@@ -43,7 +44,7 @@ class Replier:
         self.model, self.codec, self.options = model, model.codec, options
         tokenizer, inventory, text = self.codec.tokenizer, self.codec.reply_functions, self.codec.text
         self.constraints = Constraints(text.reply_window, text.no_repeat, tokenizer.unwritable, tokenizer.blank)
-        self.functions = np.arange(1, len(inventory) + 1) if function is None else np.array(inventory.resolve(function))
+        self.functions = np.array(inventory.candidates() if function is None else inventory.resolve(function))
         self.effort = FREE if function is None else STEERED
         self.seed = secrets.randbits(32) if options.seed is None else options.seed
 
@@ -60,9 +61,7 @@ class Replier:
 
     def _answer(self, posts: Sequences, post_functions: Integers) -> list[Selection]:
         encoded, function_log_probs = self.model.backbone.encode(posts, post_functions)
-        allowed = function_log_probs[:, self.functions - 1].astype(np.float64)
-        priors = np.zeros((len(posts), 1 + function_log_probs.shape[1]))  # log P(function | post), among the allowed
-        priors[:, self.functions] = allowed - np.logaddexp.reduce(allowed, axis=1, keepdims=True)
+        priors = self._priors(function_log_probs)
         sampling = self.options.decoding == "sample"
         streams = [np.random.default_rng([self.seed, zlib.crc32(post.tobytes())]) for post in posts] if sampling else []
         selections = [Selection(plan) for plan in self._plans(np.exp(priors[:, self.functions]), streams)]
@@ -74,6 +73,16 @@ class Replier:
             for post, pool in self._candidates(encoded, selections, priors, streams).items():
                 selections[post].take(pool, self._written)
         return selections
+
+    def _priors(self, function_log_probs: Floats) -> np.ndarray:
+        """log P(function | post) among the allowed functions, with a column for each function number.
+
+        The model predicts only among labels. Where few pairs had one, most replies should have none either.
+        """
+        share = self.codec.reply_functions.unlabelled_share
+        with np.errstate(divide="ignore"):
+            priors = np.insert(function_log_probs.astype(np.float64) + np.log1p(-share), UNKNOWN, np.log(share), axis=1)
+        return priors - np.logaddexp.reduce(priors[:, self.functions], axis=1, keepdims=True)
 
     def _candidates(
         self, encoded: Any, selections: list[Selection], priors: np.ndarray, streams: list[np.random.Generator]
@@ -105,8 +114,8 @@ class Replier:
         """For each post, how many replies each function gets."""
         n, functions = self.options.n, self.functions.tolist()
         for post, chance in enumerate(chances):
-            if len(functions) < 2:
-                yield Counter({functions[0] if functions else UNKNOWN: n})
+            if len(functions) == 1:
+                yield Counter({functions[0]: n})
             elif streams:
                 yield Counter(streams[post].choice(functions, n, p=chance).tolist())
             else:
@@ -128,9 +137,9 @@ class Replier:
         if self.options.decoding != "best" or not hypotheses:
             return scores
         replies = Sequences.of([hypothesis.tokens for hypothesis in hypotheses])
-        if len(self.functions):
-            clarity = self.model.classifier.log_probs(replies)[np.arange(len(replies)), functions - 1]
-            scores += self.effort.clarity_weight * np.minimum(clarity - np.log(CLEAR_ENOUGH), 0)
+        if len(labelled := (functions != UNKNOWN).nonzero()[0]):
+            clarity = self.model.classifier.log_probs(replies)[labelled, functions[labelled] - 1]
+            scores[labelled] += self.effort.clarity_weight * np.minimum(clarity - np.log(CLEAR_ENOUGH), 0)
         # Ids are in order of frequency, so by Zipf's law log(id) is a token's information, up to a constant.
         return scores + INFORMATION_WEIGHT * np.add.reduceat(np.log1p(replies.tokens), replies.offsets[:-1])
 

@@ -15,7 +15,7 @@ _SAME_ABOVE = 0.5  # shared words, as a share of all the words of two replies
 @dataclass(frozen=True)
 class Reply:
     text: str
-    function: str | None  # None from a model that has no functions
+    function: str | None  # None when it was written with no function in mind
     score: float  # higher is better, among the replies to one post
 
     def __str__(self) -> str:

@@ -57,4 +57,4 @@ class Classifier:
         previous = np.roll(tokens, 1)
         previous[replies.offsets[:-1]] = END
         features = np.column_stack([tokens, (previous + 1) * 2_654_435_761 + tokens * 40_503]) % len(self.weights)
-        return features, (2 / np.sqrt(replies.lengths, dtype=np.float32))[:, None]
+        return features, (2 / np.sqrt(replies.lengths[:, None])).astype(np.float32)

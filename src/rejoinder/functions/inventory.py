@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Self
 
 from rejoinder.errors import RejoinderError
@@ -19,13 +19,13 @@ def _key(name: str) -> str:
 class Inventory:
     """Function names, numbered from 1. Letter case, letter width and a final full stop are ignored."""
 
-    def __init__(self, counts: dict[str, int]) -> None:
-        self.counts = counts  # name to training pairs
+    def __init__(self, counts: dict[str, int], unlabelled: int = 0) -> None:
+        self.counts, self.unlabelled = counts, unlabelled  # training pairs with each name, and with none
         self.names = list(counts)
         self._numbers = {_key(name): number for number, name in enumerate(self.names, start=1)}
 
     @classmethod
-    def of(cls, labels: Iterable[str | None]) -> Self:
+    def of(cls, labels: Sequence[str | None]) -> Self:
         """Commonest first, each under its commonest spelling."""
         spelling: dict[str, str] = {}
         counts: Counter[str] = Counter()
@@ -36,10 +36,14 @@ class Inventory:
                 f"The pairs carry {len(counts):,} different functions, and the limit is {MAX_FUNCTIONS:,}. "
                 "Check that the function columns hold labels, or train with --functions none."
             )
-        return cls(dict(counts.most_common()))
+        return cls(dict(counts.most_common()), len(labels) - counts.total())
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def unlabelled_share(self) -> float:
+        return self.unlabelled / (self.unlabelled + sum(self.counts.values())) if self.counts else 1.0
 
     def name(self, number: int) -> str | None:
         return None if number == UNKNOWN else self.names[number - 1]
@@ -47,6 +51,10 @@ class Inventory:
     def number(self, label: str | None) -> int:
         """The number of a label in data. One that the model never saw is unknown to it."""
         return self._numbers.get(_key(label), UNKNOWN) if label else UNKNOWN
+
+    def candidates(self) -> list[int]:
+        """What a reply may be when no function is asked for: anything that a training pair was."""
+        return list(range(UNKNOWN if self.unlabelled_share else 1, len(self) + 1))
 
     def resolve(self, name: str) -> list[int]:
         """The functions that an asked name stands for: itself and, as `question` for `question.wh`, its family."""

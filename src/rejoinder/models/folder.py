@@ -26,6 +26,7 @@ def save_model(model: Model, folder: Path, force: bool = False) -> None:
         "settings": model.settings.to_dict(),
         "post_functions": model.codec.post_functions.counts,
         "reply_functions": model.codec.reply_functions.counts,
+        "unlabelled": [model.codec.post_functions.unlabelled, model.codec.reply_functions.unlabelled],
         "summary": model.summary,
     }
     weights = {name: weight.detach().cpu().contiguous() for name, weight in model.backbone.weights.items()}
@@ -44,8 +45,8 @@ def load_model(folder: Path, device: str = "auto") -> Model:
         settings = Settings.from_dict(manifest["settings"])
         codec = Codec(
             Tokenizer.from_json((folder / "tokenizer.json").read_text("utf-8")),
-            Inventory(manifest["post_functions"]),
-            Inventory(manifest["reply_functions"]),
+            Inventory(manifest["post_functions"], manifest["unlabelled"][0]),
+            Inventory(manifest["reply_functions"], manifest["unlabelled"][1]),
             settings.text,
         )
         weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())

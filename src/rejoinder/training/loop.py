@@ -2,9 +2,8 @@
 
 import math
 import time
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from rejoinder.corpus.batches import Batch
@@ -12,7 +11,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.progress import Reporter
 from rejoinder.settings import TrainingSettings
 from rejoinder.training.budget import Budget
-from rejoinder.training.objective import Objective, Progress, WeightSets
+from rejoinder.training.objective import Objective, Outcome, Progress, WeightSets
 from rejoinder.training.updates import Updater, schedule
 
 _MOST_SKIPPED_IN_A_ROW = 20
@@ -50,6 +49,30 @@ class _Best:
             self.weights = {loss: {name: w.clone() for name, w in group.items()} for loss, group in weights.items()}
 
 
+@dataclass
+class _Tally:
+    steps: int = 0
+    pairs: int = 0
+    tokens: int = 0
+    skipped: int = 0
+    skipped_in_a_row: int = 0
+    figures: dict[str, list[float]] = field(default_factory=dict)  # since the last entry
+
+    def count(self, batch: Batch, outcome: Outcome, taken: bool) -> None:
+        self.steps += 1
+        self.pairs += len(batch)
+        self.tokens += len(batch.replies.tokens)
+        self.skipped += not taken
+        self.skipped_in_a_row = 0 if taken else self.skipped_in_a_row + 1
+        for name, value in outcome.figures.items() if taken else ():
+            self.figures.setdefault(name, []).append(value)
+
+    def entry(self, epoch: int) -> Entry:
+        means, self.figures = {name: fmean(values) for name, values in self.figures.items()}, {}
+        counts = {"step": self.steps, "tokens": self.tokens, "skipped_steps": self.skipped}
+        return {**counts, "epochs": self.pairs / epoch, **means}
+
+
 def fit(
     objective: Objective,
     batches: Iterator[Batch],
@@ -61,49 +84,46 @@ def fit(
     """Train for at least one step. Return the log, an entry a validation, and the entry whose weights are kept."""
     updaters = {name: Updater(weights, settings) for name, weights in objective.weights.items()}
     averages = {name: updater.average for name, updater in updaters.items()}
-    best = _Best()
+    best, tally = _Best(), _Tally()
     log: list[Entry] = []
-    figures: dict[str, list[float]] = defaultdict(list)
-    step = pairs = tokens = skipped = skipped_in_a_row = 0
     started, spent, validation_seconds = time.monotonic(), 0.0, 0.0
     with reporter.bar("Training") as bar:
         while spent < 1:
             batch = next(batches)
-            outcome = objective.losses(batch, Progress(pairs / pace.epoch, spent))
-            # Every gradient is taken before any weight moves, since the losses may share a graph.
-            shared = len(outcome.losses) > 1
-            gradients = {name: updaters[name].gradients(loss, shared) for name, loss in outcome.losses.items()}
-            taken = [updaters[name].apply(gradients[name], schedule(step, spent)) for name in gradients]
-            step, pairs, tokens = step + 1, pairs + len(batch), tokens + len(batch.replies.tokens)
-            skipped, skipped_in_a_row = (skipped, 0) if all(taken) else (skipped + 1, skipped_in_a_row + 1)
-            for name, value in outcome.figures.items() if all(taken) else ():
-                figures[name].append(value)
+            outcome = objective.losses(batch, Progress(tally.pairs / pace.epoch, spent))
+            tally.count(batch, outcome, taken=_update(updaters, outcome, schedule(tally.steps, spent)))
 
             # Time is kept for one more step and a validation, which costs at most as much as training on its tokens.
             seconds = time.monotonic() - started
-            validation = validation_seconds or seconds / tokens * pace.validation_tokens
-            spent = budget.spent(step, started, seconds / step + validation)
-            spent = 1.0 if skipped_in_a_row >= _MOST_SKIPPED_IN_A_ROW else spent
-            if spent >= 1 or pairs // pace.validate_every > len(log):
-                counts = {"step": step, "epochs": pairs / pace.epoch, "tokens": tokens, "skipped_steps": skipped}
-                means = {name: fmean(values) for name, values in figures.items()}
-                log.append({**counts, "seconds": seconds, **means, **objective.validate(averages)})
+            validation = validation_seconds or seconds / tally.tokens * pace.validation_tokens
+            spent = budget.spent(tally.steps, started, seconds / tally.steps + validation)
+            if tally.skipped_in_a_row >= _MOST_SKIPPED_IN_A_ROW:
+                spent = 1.0
+            if spent >= 1 or tally.pairs // pace.validate_every > len(log):
+                log.append({**tally.entry(pace.epoch), "seconds": seconds, **objective.validate(averages)})
                 validation_seconds = time.monotonic() - started - seconds
-                figures.clear()
                 best.offer(averages, log)
                 if spent < 1 and best.is_stale(log, settings.patience):
                     reporter.note("Stopping early: the held-out pairs have stopped improving.")
                     break
-            bar.update(spent, _status(pairs / pace.epoch, tokens / seconds, log))
-    if not best.weights or skipped == step:
+            bar.update(spent, _status(tally.pairs / pace.epoch, tally.tokens / seconds, log))
+    if not best.weights or tally.skipped == tally.steps:
         raise RejoinderError("Training diverged: its loss is not a finite number. Lower training.rate.")
-    if step == 1 and budget.steps != 1:
+    if tally.steps == 1 and budget.steps != 1:
         reporter.note("The time ran out after one step, so this model has learned nothing yet. Give it more minutes.")
-    if skipped:
-        reporter.note(f"Skipped {skipped:,} of {step:,} steps whose gradient was not finite.")
+    if tally.skipped:
+        reporter.note(f"Skipped {tally.skipped:,} of {tally.steps:,} steps whose gradient was not finite.")
     for name, updater in updaters.items():
         updater.finish(best.weights[name])
     return log, best.entry
+
+
+def _update(updaters: dict[str, Updater], outcome: Outcome, multiplier: float) -> bool:
+    """Every gradient is taken before any weight moves, since the losses may share a graph."""
+    shared = len(outcome.losses) > 1
+    gradients = {name: updaters[name].gradients(loss, shared) for name, loss in outcome.losses.items()}
+    taken = [updaters[name].apply(gradients[name], multiplier) for name in gradients]
+    return all(taken)
 
 
 def _status(epochs: float, speed: float, log: list[Entry]) -> str:

@@ -24,13 +24,12 @@ _FEWEST_STEPS_AN_EPOCH = 20
 
 def learn_codec(pairs: list[Pair], settings: TextSettings, functions: bool) -> Codec:
     labelled = pairs if functions else []
-    post_functions = Inventory.of(pair.post_function for pair in labelled)
-    reply_functions = Inventory.of(pair.reply_function for pair in labelled)
+    post_functions = Inventory.of([pair.post_function for pair in labelled])
+    reply_functions = Inventory.of([pair.reply_function for pair in labelled])
     # Each text once: a conversation's turn is both a reply and the next post.
     texts = list(dict.fromkeys(text for pair in pairs for text in (pair.post, pair.reply)))
-    return Codec(
-        Tokenizer.train(texts, settings.vocabulary, settings.merges), post_functions, reply_functions, settings
-    )
+    tokenizer = Tokenizer.train(texts, settings.vocabulary, settings.merges)
+    return Codec(tokenizer, post_functions, reply_functions, settings)
 
 
 def train_model(
@@ -52,9 +51,8 @@ def train_model(
     )
     tokens = min(settings.training.batch_tokens, max(len(train.replies.tokens) // _FEWEST_STEPS_AN_EPOCH, 100))
     # Validate each epoch, more often on a large corpus, but never so often that it takes over a tenth of the time.
-    pace = Pace(
-        len(train), max(min(len(train), 20 * _MOST_VALIDATION_PAIRS), 3 * len(valid), tokens), len(valid.replies.tokens)
-    )
+    validate_every = max(min(len(train), 20 * _MOST_VALIDATION_PAIRS), 3 * len(valid), tokens)
+    pace = Pace(len(train), validate_every, len(valid.replies.tokens))
     generator = np.random.default_rng(seed)
     classifier = Classifier.fit(train.replies, train.reply_functions, len(codec.reply_functions), generator)
     with torch.random.fork_rng([device] if device.type == "cuda" else []):

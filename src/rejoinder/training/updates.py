@@ -1,14 +1,16 @@
 """One set of weights, its optimizer and its running average."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.adamw import adamw
 
 from rejoinder.settings import TrainingSettings
 
+_ADAM: dict[str, Any] = {"beta1": 0.8, "beta2": 0.98, "eps": 1e-8, "fused": True, "amsgrad": False, "maximize": False}
 _WARM_UP_STEPS = 30
 _DECAY_SHARE = 0.7
 _AVERAGE_EVERY = 4  # steps
@@ -29,40 +31,40 @@ class Updater:
     def __init__(self, weights: Mapping[str, Tensor], settings: TrainingSettings) -> None:
         self.weights, self.settings, self.steps = weights, settings, 0
         self.average = {name: weight.detach().clone() for name, weight in weights.items()}
-        self.trained = [weight.requires_grad_() for weight in weights.values() if weight.numel()]
-        alike: dict[tuple[float, float], list[Tensor]] = defaultdict(list)
-        for name, weight in weights.items():
-            scale = settings.embedding_rate if name.startswith("embedding.") else 1.0
-            alike[scale, settings.weight_decay if weight.dim() > 1 else 0.0].append(weight)
-        groups = [{"params": group, "scale": scale, "weight_decay": decay} for (scale, decay), group in alike.items()]
-        self.optimizer = (
-            torch.optim.AdamW(groups, betas=(0.8, 0.98), fused=True)
-            if settings.optimizer == "adamw"
-            else torch.optim.SGD(groups, fused=True)
-        )
+        self.trained = {name: weight.requires_grad_() for name, weight in weights.items() if weight.numel()}
+        self.moments: dict[str, tuple[list[Tensor], list[Tensor], list[Tensor], list[Tensor]]] = {
+            name: ([torch.zeros_like(weight)], [torch.zeros_like(weight)], [], [weight.new_zeros(())])
+            for name, weight in self.trained.items()
+        }
 
     def gradients(self, loss: Tensor, keep_graph: bool) -> Sequence[Tensor]:
-        return torch.autograd.grad(loss, self.trained, retain_graph=keep_graph, materialize_grads=True)
+        return torch.autograd.grad(loss, list(self.trained.values()), retain_graph=keep_graph, materialize_grads=True)
 
     @torch.no_grad()
     def apply(self, gradients: Sequence[Tensor], multiplier: float) -> bool:
         """Take a clipped step, unless the gradient is not finite. Say whether it was taken."""
-        gradients = [gradient.contiguous() for gradient in gradients]  # the fused optimizers ignore strides
-        norm = sum(gradient.view(-1) @ gradient.view(-1) for gradient in gradients) ** 0.5
+        gradients = [gradient.contiguous() for gradient in gradients]  # the fused optimizer ignores strides
+        norm = float(sum(gradient.view(-1) @ gradient.view(-1) for gradient in gradients)) ** 0.5
         if not math.isfinite(norm):
             return False
-        for weight, gradient in zip(self.trained, gradients, strict=True):
-            weight.grad = gradient * (self.settings.clip / norm) if norm > self.settings.clip else gradient
-        for group in self.optimizer.param_groups:
-            group["lr"] = self.settings.rate * group["scale"] * multiplier
-        self.optimizer.step()
-        self.optimizer.zero_grad()
+        for name, gradient in zip(self.trained, gradients, strict=True):
+            clipped = gradient * (self.settings.clip / norm) if norm > self.settings.clip else gradient
+            self._descend(name, clipped, multiplier)
         self.steps += 1
         span = self.steps * _AVERAGED_SHARE
         if span < _AVERAGE_EVERY or self.steps % _AVERAGE_EVERY == 0:
             for name, weight in self.weights.items():
                 self.average[name].lerp_(weight, min(1.0, _AVERAGE_EVERY / span))
         return True
+
+    def _descend(self, name: str, gradient: Tensor, multiplier: float) -> None:
+        weight, settings = self.trained[name], self.settings
+        rate = settings.rate * multiplier * (settings.embedding_rate if name.startswith("embedding.") else 1.0)
+        decay = settings.weight_decay if weight.dim() > 1 else 0.0
+        if settings.optimizer == "sgd":
+            weight.mul_(1 - rate * decay).sub_(gradient, alpha=rate)
+        else:  # the function, because the optimizer classes spend over a second importing the compiler
+            adamw([weight], [gradient], *self.moments[name], lr=rate, weight_decay=decay, **_ADAM)
 
     @torch.no_grad()
     def finish(self, best: Mapping[str, Tensor]) -> None:
