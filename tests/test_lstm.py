@@ -14,8 +14,8 @@ from rejoinder.models.lstm.output import Output, cluster_bounds
 every_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 
 
-def no_floor(log_probs):
-    return np.full(len(log_probs), -np.inf)
+def no_floor(so_far):
+    return np.full(len(so_far.tokens), -np.inf)
 
 
 def gradients(backbone, batch, **options):
@@ -159,7 +159,7 @@ def test_opening_few_clusters_finds_the_best_of_the_whole_vocabulary(floor):
     whole[:, bans.everywhere] = whole[bans.rows, bans.tokens] = -np.inf
     expected = np.argsort(-whole, axis=1)[:, :5]
     useful = np.take_along_axis(whole, expected, 1) > floor
-    choices = output.best(features, Best(5, lambda found: np.full(len(found), floor)), bans)
+    choices = output.best(features, Best(5, lambda found: np.full(len(found.tokens), floor)), bans)
     assert (expected[useful] >= 512).any() and (expected[useful] < 512).any()
     np.testing.assert_array_equal(choices.tokens[useful], expected[useful])
 

@@ -61,17 +61,23 @@ def test_pruning_and_batching_change_no_result_of_a_textbook_beam(seed, width):
         assert found[row][0].log_prob == pytest.approx(max(finished)[0], abs=1e-4)
 
 
-def test_beams_over_clusters_equal_beams_that_open_every_cluster(monkeypatch):
+@pytest.mark.parametrize("keep", [1, 2])
+def test_beams_over_clusters_equal_beams_that_open_every_cluster(monkeypatch, keep):
     backbone, batch = tiny_lstm(vocabulary=1600, scale=1.5), random_batch(30, vocabulary=1600)
-    backbone = backbone.with_weights({"output.cluster_bias": backbone.weights["output.cluster_bias"] + 10})
+    backbone.weights["output.cluster_bias"].add_(10)
+    backbone.weights["output.bias"][END] += 12
 
     def search():
-        return beam_search(backbone, first_state(backbone, batch), [[]] * 30, Constraints(6, 2, NOTHING, NOTHING), 5, 2)
+        return beam_search(
+            backbone, first_state(backbone, batch), [[]] * 30, Constraints(6, 2, NOTHING, NOTHING), 5, keep
+        )
 
     lazy = search()
-    monkeypatch.setattr("rejoinder.decoding.strategies._Beams.floors", lambda _, found: np.full(len(found), -np.inf))
+    monkeypatch.setattr(
+        "rejoinder.decoding.strategies._Beams.floors", lambda _, found: np.full(len(found.tokens), -np.inf)
+    )
     assert [[reply.tokens for reply in replies] for replies in lazy] == [[r.tokens for r in rs] for rs in search()]
-    assert any(max(replies[0].tokens) >= 512 for replies in lazy)
+    assert any(max(replies[0].tokens) >= 512 and replies[0].tokens[-1] == END for replies in lazy)
 
 
 @given(seeds)

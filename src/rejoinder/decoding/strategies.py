@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rejoinder.corpus.batches import Integers
+from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.search import Frontier
-from rejoinder.models.backbone import Best, Draw, Floats
+from rejoinder.models.backbone import Best, Choices, Draw, Floats
 
 
 def beam_search(frontier: Frontier, width: int) -> None:
@@ -42,11 +43,14 @@ class _Beams:
         self.places = np.arange(len(searches)) - np.searchsorted(searches, searches)
         self.firsts = (self.places == 0).nonzero()[0]
         self.beams = (self.places == 0).cumsum() - 1
+        self.one_wanted = np.asarray(frontier.keep)[searches] == 1
         self.bars = frontier.bars[searches[self.firsts]]
 
-    def floors(self, log_probs: Floats) -> Floats:
-        worst_kept = np.sort(self._totals(log_probs), axis=1)[:, -self.width]
-        return np.maximum(worst_kept, self.bars)[self.beams] - self.scores
+    def floors(self, so_far: Choices) -> Floats:
+        """A token must get into its beam and, where one reply is wanted, beat any that ends at this step."""
+        worst_kept = np.sort(self._totals(so_far.log_probs), axis=1)[:, -self.width]
+        ending = self._totals(np.where((so_far.tokens == END) & self.one_wanted[:, None], so_far.log_probs, -np.inf))
+        return np.maximum.reduce([worst_kept, ending.max(axis=1), self.bars])[self.beams] - self.scores
 
     def best(self, log_probs: Floats) -> tuple[Integers, Integers]:
         """The rows and columns of each beam's best continuations."""

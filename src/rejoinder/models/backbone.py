@@ -38,12 +38,12 @@ class Bans(NamedTuple):
 class Best:
     """Ask for each row's k likeliest tokens.
 
-    A backbone that searches its vocabulary in parts may show `floors` the (rows, k) log-probabilities that it has
+    A backbone that searches its vocabulary in parts may show `floors` the k best that it has
     so far. It gets back, for each row, the one at or below which a token is of no use and need not be found.
     """
 
     k: int
-    floors: Callable[[Floats], Floats]
+    floors: Callable[[Choices], Floats]
 
 
 @dataclass(frozen=True)

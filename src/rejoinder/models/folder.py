@@ -11,7 +11,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.inventory import Inventory
 from rejoinder.models.card import model_card
-from rejoinder.models.hardware import choose_device
+from rejoinder.models.hardware import choose_device, keep_freed_memory
 from rejoinder.models.lstm.backbone import Lstm
 from rejoinder.models.model import Codec, Model
 from rejoinder.settings import Settings
@@ -41,6 +41,7 @@ def save_model(model: Model, folder: Path, force: bool = False) -> None:
 def load_model(folder: Path, device: str = "auto") -> Model:
     manifest = MODEL_FOLDER.open(folder)
     target = choose_device(device)
+    keep_freed_memory()
     try:
         settings = Settings.from_dict(manifest["settings"])
         codec = Codec(

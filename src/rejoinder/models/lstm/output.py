@@ -79,7 +79,7 @@ class Output:
         """No token is likelier than its cluster, so a cluster is opened only for the rows that it could help."""
         first = F.linear(features, *self.first).log_softmax(dim=1).cpu().numpy()
         tokens, log_probs = _top(first[:, : self.bounds[1]], best.k, np.arange(len(first)), 0, bans)
-        floors = np.maximum(best.floors(log_probs), log_probs[:, -1])
+        floors = np.maximum(best.floors(Choices(tokens, log_probs)), log_probs[:, -1])
         for number, layer in enumerate(self.clusters):
             shares = first[:, self.bounds[1] + number]
             rows = (shares > floors).nonzero()[0]
