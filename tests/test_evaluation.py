@@ -126,4 +126,5 @@ def test_models_stand_beside_four_baselines(bot, corpus_file):
     assert all(row.count == 20 and row.measures.keys() == row.intervals.keys() for row in rows)
     assert rows[1].differences["bits_per_character"][0] > 0 and "perplexity" not in rows[1].differences
     assert "bleu" not in rows[2].measures
+    assert all(low <= row.measures[name] <= high for row in rows[2:] for name, (low, high) in row.intervals.items())
     assert rows[3].measures["top_10_share"] == rows[4].measures["copy_rate"] == 1

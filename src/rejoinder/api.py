@@ -98,13 +98,15 @@ def evaluate(
     A file is split just as `train` splits it. Without a test split, the validation split is used.
     """
     options = Options.checked(1, decoding, seed, None, None)
+    given = [models] if isinstance(models, Bot | str | os.PathLike) else models
+    if not given:
+        raise RejoinderError("Name at least one model to measure.")
     corpus = _corpus(data, format)
     split = check_choice("split", split or ("test" if corpus.test else "valid"), ("test", "valid"))
     pairs = corpus.test if split == "test" else corpus.valid
     if not pairs:
         raise RejoinderError(f"{corpus.source}: no {split} pairs to measure on. Add pairs with other posts.")
     count = len(pairs) if limit is None else min(len(pairs), check_number("limit", limit, 1, 10**9, whole=True))
-    given = [models] if isinstance(models, Bot | str | os.PathLike) else models
     bots = [model if isinstance(model, Bot) else load(model, device=device) for model in given]
     Reporter(quiet).note(f"Measuring on {count:,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
 

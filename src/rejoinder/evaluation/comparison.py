@@ -36,6 +36,7 @@ def compare(
     systems += [(name, measured(replies)) for name, replies in baseline_replies(train, posts).items()]
 
     rows = bootstrap(systems, len(test))
+    rows[len(models)].differences.pop("bleu", None)  # the human row has other references
     for row, (_, model) in zip(rows[1:], models[1:], strict=False):
         if model.codec.tokenizer.to_json() != models[0][1].codec.tokenizer.to_json():
             for measure in [name for name in row.differences if name.startswith("perplexity")]:

@@ -8,6 +8,7 @@ import numpy as np
 from rejoinder.evaluation.measures import Measure
 
 RESAMPLES = 1000
+_DECIMALS = 10  # or rounding noise can put a constant figure outside its own interval
 
 Interval = tuple[float, float]
 
@@ -39,7 +40,7 @@ def bootstrap(systems: Sequence[tuple[str, dict[str, Measure]]], count: int, see
             Row(
                 system,
                 count,
-                {name: measure(np.ones(count)) for name, measure in measures.items()},
+                {name: round(measure(np.ones(count)), _DECIMALS) for name, measure in measures.items()},
                 {name: _middle(values[name]) for name in values},
                 {name: _middle(values[name] - samples[0][name]) for name in compared},
             )
@@ -49,4 +50,4 @@ def bootstrap(systems: Sequence[tuple[str, dict[str, Measure]]], count: int, see
 
 def _middle(values: np.ndarray) -> Interval:
     low, high = np.percentile(values, [2.5, 97.5])
-    return float(low), float(high)
+    return round(float(low), _DECIMALS), round(float(high), _DECIMALS)
