@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 _DEMO_POSTS = ["Hey, how are you?", "I just got back from Lisbon", "What do you do for fun?", "I have a final tomorrow"]
 _COLUMNS = {  # a measure's heading and format
     "perplexity": ("perplexity", ".1f"),
-    "perplexity_given_function": ("perplexity given function", ".1f"),
-    "bits_per_character": ("bits per character", ".3f"),
+    "perplexity_given_function": ("perplexity\ngiven function", ".1f"),
+    "bits_per_character": ("bits per\ncharacter", ".3f"),
     "bleu": ("BLEU", ".2f"),
     "distinct_1": ("distinct-1", ".3f"),
     "distinct_2": ("distinct-2", ".3f"),
@@ -81,8 +81,7 @@ def show_measures(rows: list[Row], as_json: bool) -> None:
         names = measures[start : start + fit]
         table = Table("", *(_COLUMNS[name][0] for name in names), box=box.SIMPLE_HEAD, pad_edge=False)
         for row in rows:
-            if any(name in row.measures for name in names):
-                table.add_row(Text(printable(row.name)), *(_cell(row, name) for name in names))
+            table.add_row(Text(printable(row.name)), *(_cell(row, name) for name in names))
         console.print(table)
     print(f"{rows[0].count:,} replies a row, with 95% intervals. * differs from the first row (paired bootstrap).")
     print(f"BLEU: {rows[0].bleu_signature}")
@@ -101,7 +100,7 @@ def show_demo(bot: Bot, rows: list[Row], out: Path | None) -> None:
 
 def _cell(row: Row, measure: str) -> Text:
     if measure not in row.measures:
-        return Text()
+        return Text("–", "dim")
     style = _COLUMNS[measure][1]
     low, high = row.differences.get(measure, (0, 0))
     interval = "–".join(format(end, style) for end in row.intervals[measure])
