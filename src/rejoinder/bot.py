@@ -46,8 +46,7 @@ class Bot:
         """
         if not isinstance(post, str):
             raise RejoinderError("reply takes one post, as a string. For several, use reply_many.")
-        if not post.strip():
-            raise RejoinderError("The post is empty. Give some text to reply to.")
+        check_not_empty(post)
         return self.reply_many(
             [post],
             function=function,
@@ -87,6 +86,12 @@ class Bot:
 
         save_model(self.model, Path(out), force)
         return self
+
+
+def check_not_empty(post: str) -> None:
+    """For a post given alone. In a batch, an empty one is answered like any other row."""
+    if not post.strip():
+        raise RejoinderError("The post is empty. Give some text to reply to.")
 
 
 def check_posts(pairs: list[Pair], source: str = "") -> None:

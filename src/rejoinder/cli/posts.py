@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rejoinder.bot import check_posts
+from rejoinder.bot import check_not_empty, check_posts
 from rejoinder.corpus.pairs import Pair, clean
 from rejoinder.corpus.readers import read_posts
 from rejoinder.decoding.options import MAX_POST_CHARACTERS
@@ -20,8 +20,8 @@ def gather(post: str | None, file: Path | None) -> Iterable[list[Pair]]:
         raise RejoinderError("Give a post or --input, not both.")
     if post is None and file is None:
         return _typed()
-    if post is not None and not post.strip():
-        raise RejoinderError("The post is empty. Give some text to reply to.")
+    if post is not None:
+        check_not_empty(post)
     pairs = read_posts(file) if file else [Pair(clean(post or ""), "")]
     check_posts(pairs, f"{file}: " if file else "")
     return (pairs[start : start + _POSTS_AT_ONCE] for start in range(0, len(pairs), _POSTS_AT_ONCE))

@@ -59,6 +59,11 @@ class Batch:
         return Batch(self.posts.select(rows), self.replies.select(rows), *functions)
 
 
+def places_in_groups(groups: Integers) -> Integers:
+    """Each entry's place among its equals, for entries in ascending order: [0, 0, 2] -> [0, 1, 0]."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
+
+
 def divide(rows: Integers, lengths: Integers, tokens: int) -> list[Integers]:
     """Cut `rows`, in their order, into equal runs of about `tokens` tokens."""
     totals = lengths[rows].cumsum()

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rejoinder.corpus.batches import Integers
+from rejoinder.corpus.batches import Integers, places_in_groups
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.search import Frontier
 from rejoinder.models.backbone import Best, Choices, Draw, Floats
@@ -40,7 +40,7 @@ class _Beams:
 
     def __init__(self, frontier: Frontier, width: int) -> None:
         searches, self.scores, self.width = frontier.searches, frontier.scores, width
-        self.places = np.arange(len(searches)) - np.searchsorted(searches, searches)
+        self.places = places_in_groups(searches)
         self.firsts = (self.places == 0).nonzero()[0]
         self.beams = (self.places == 0).cumsum() - 1
         self.one_wanted = np.asarray(frontier.keep)[searches] == 1

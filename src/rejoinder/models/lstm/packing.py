@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rejoinder.corpus.batches import Integers, Sequences
+from rejoinder.corpus.batches import Integers, Sequences, places_in_groups
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Grid:
     @classmethod
     def of_groups(cls, groups: Integers, count: int, device: torch.device) -> Self:
         """A row for each of `count` groups. `groups` names each value's, in ascending order."""
-        places = np.arange(len(groups)) - np.searchsorted(groups, groups)
+        places = places_in_groups(groups)
         width = int(places.max()) + 1
         full = count * width == len(groups)
         return cls((count, width), None if full else torch.as_tensor(groups * width + places, device=device))
