@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+from rejoinder import Pair
+from rejoinder.corpus.batches import spread_rows
+
 COMMAND = [sys.executable, "-m", "rejoinder"]
 
 
@@ -18,15 +21,22 @@ def run(*arguments: object) -> float:
 
 
 def train(corpus: Path, out: Path, *options: object, config: str = "") -> float:
+    """On likelihood alone."""
     settings = out.with_suffix(".toml")
     settings.write_text(config)
-    return run("train", corpus, "--out", out, "--config", settings, "--force", "--quiet", *options)
+    return run("train", corpus, "--out", out, "--reward", "none", "--config", settings, "--force", "--quiet", *options)
 
 
 def tokens_per_second(model: Path) -> float:
     """Reply tokens, end tokens included, over the training loop's time."""
-    last = json.loads((model / "log.jsonl").read_text().splitlines()[-1])
+    log = map(json.loads, (model / "log.jsonl").read_text().splitlines())
+    last = [entry for entry in log if entry["stage"] == "likelihood"][-1]
     return last["tokens"] / last["seconds"]
+
+
+def spread(pairs: list[Pair], most: int) -> list[Pair]:
+    """The pairs that `evaluate --limit` takes."""
+    return [pairs[row] for row in spread_rows(len(pairs), most)]
 
 
 def report(measure: str, **figures: Any) -> None:

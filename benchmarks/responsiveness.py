@@ -4,10 +4,13 @@ python benchmarks/responsiveness.py CORPUS MODEL
 """
 
 import argparse
+import itertools
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -20,32 +23,43 @@ from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import DECODINGS
 
 ROUNDS = 3
+CANDIDATES = 100_000
 
 
-def in_python(bot: rejoinder.Bot, posts: list[str]) -> None:
-    bot.reply(posts[-1], n=3)
-    for function in [None, *bot.functions[:2]]:
-        seconds = []
-        for post in posts[:300]:
-            started = time.perf_counter()
-            bot.reply(post, n=3, function=function)
-            seconds.append(time.perf_counter() - started)
-        middle, slow = np.percentile(seconds, [50, 95]) * 1000
-        product.report("milliseconds for three replies", function=function, median=middle, percentile_95=slow)
-    for decoding in DECODINGS:
-        started = time.perf_counter()
-        bot.reply_many(posts[:3000], decoding=decoding)
-        product.report(
-            "replies per second", decoding=decoding, speed=len(posts[:3000]) / (time.perf_counter() - started)
-        )
+def in_python(bot: rejoinder.Bot, pairs: list[rejoinder.Pair], candidates: Path) -> None:
+    posts = [pair.post for pair in pairs]
+    ways = {"best": {}, "beam": {"decoding": "beam"}, "candidates": {"candidates": candidates}}
+    ways |= {f"function {function}": {"function": function} for function in bot.functions[:1]}
+    seconds: dict[str, list[float]] = {name: [] for name in ways}
+    for options in ways.values():
+        bot.reply(posts[-1], n=3, **options)
+    for post, (name, options) in itertools.product(posts[::5], ways.items()):
+        seconds[name].append(timed(bot.reply, post, n=3, **options))
+    for name, values in seconds.items():
+        middle, slow = np.percentile(values, [50, 95]) * 1000
+        product.report("milliseconds for three replies", way=name, median=middle, percentile_95=slow)
+    for options in [*({"decoding": decoding} for decoding in DECODINGS), {"candidates": candidates}]:
+        speed = len(posts[::2]) / timed(bot.reply_many, posts[::2], **options)
+        product.report("replies per second", way=options.get("decoding", "candidates"), speed=speed)
+    product.report("pairs scored per second", speed=len(pairs) / timed(bot.score, pairs))
+
+
+def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    started = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - started
 
 
 def on_the_command_line(corpus: Path, model: Path, pairs: list[rejoinder.Pair], work: Path) -> None:
     write_jsonl(work / "posts.jsonl", pairs)
+    choose = ["reply", model, pairs[0].post, "-n", 3, "--candidates", work / "candidates.jsonl"]
     commands = {
         "--help": (9, ["--help"]),
         "reply to one post": (ROUNDS, ["reply", model, pairs[0].post, "-n", 3]),
         f"reply to {len(pairs)} posts": (1, ["reply", model, "--input", work / "posts.jsonl"]),
+        "choose for one post, building the index": (1, choose),
+        "choose for one post, from the cache": (1, choose),
+        f"score {len(pairs)} pairs": (1, ["score", work / "posts.jsonl", "--model", model]),
         "prepare": (1, ["prepare", corpus, "--out", work / "corpus"]),
     }
     for name, (rounds, command) in commands.items():
@@ -80,12 +94,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("model", type=Path)
+    parser.add_argument("--no-training", action="store_true", help="leave out training beside a busy process")
     arguments = parser.parse_args()
-    pairs = Corpus.read([arguments.corpus]).test
-    in_python(rejoinder.load(arguments.model), [pair.post for pair in pairs])
-    with tempfile.TemporaryDirectory() as work:
-        on_the_command_line(arguments.corpus, arguments.model, pairs, Path(work))
-        beside_a_busy_process(arguments.corpus, Path(work))
+    corpus = Corpus.read([arguments.corpus])
+    pairs = product.spread(corpus.test, 1000)
+    candidates = list({pair.reply: pair for pair in corpus.train}.values())[:CANDIDATES]
+    product.report("candidates", count=len(candidates))
+    with tempfile.TemporaryDirectory() as folder:
+        work, os.environ["XDG_CACHE_HOME"] = Path(folder), folder
+        write_jsonl(work / "candidates.jsonl", candidates)
+        on_the_command_line(arguments.corpus, arguments.model, pairs, work)
+        in_python(rejoinder.load(arguments.model), pairs, work / "candidates.jsonl")
+        if not arguments.no_training:
+            beside_a_busy_process(arguments.corpus, work)
 
 
 if __name__ == "__main__":

@@ -52,6 +52,22 @@ def test_prepare_train_reply_and_evaluate(run, corpus_file, tmp_path):
     assert f"{rows[0]['measures']['bits_per_character']:.3f}" in table and "…" not in table
 
 
+def test_reinforce_score_and_choose(run, model_folder, corpus_file, tmp_path):
+    status, output, progress = run("reinforce", model_folder, corpus_file, "--out", "new", "--steps", 3, "--json")
+    assert (status, records(output)[0]["reward"]) == (0, "coherence")
+    assert all(figure in progress for figure in ("reward", "KL", "entropy", "length", "distinct-2", "tied"))
+
+    (tmp_path / "pairs.csv").write_text("post,reply\nI miss tea.,Why tea?\nI miss tea.,\nI miss tea.,Why tea?\n")
+    first, empty, again = records(run("score", "pairs.csv", "--model", "new", "--json")[1])
+    assert first == pytest.approx(again) and first["reply"] == "Why tea?" and first["score"] > empty["score"]
+    assert run("score", "pairs.csv", "--model", "new", "--scorer", "cosine")[1].count("I miss tea.") == 3
+
+    (tmp_path / "approved.txt").write_text("Why tea?\n\nWhy golf?\n")
+    choose = ("reply", "new", "--candidates", "approved.txt", "--min-score", 0.5)
+    assert run(*choose, typed="I miss golf.\nI miss snow.\nI miss tea.\n")[1] == "Why golf?\n\nWhy tea?\n"
+    assert records(run(*choose, "I miss snow.", "--json")[1]) == [{"post": "I miss snow.", "replies": []}]
+
+
 def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
     things = ["tea", "golf", "tea", "snow"]
     posts = "".join(f"We enjoy {thing}.\n" for thing in things)
@@ -80,12 +96,21 @@ def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
         ("reply MODEL --input missing.txt", "missing.txt: No such file"),
         ("reply MODEL --input empty.csv", "holds no posts"),
         ("reply MODEL hello --input few.jsonl", "not both"),
+        ("reply MODEL hello --candidates empty.csv", "holds no replies"),
+        ("reply MODEL hello --candidates columns.csv", 'none is "reply"'),
+        ("reply MODEL hello --candidates tabs.txt", "look like pairs"),
+        ("reinforce MODEL few.jsonl --out new", "too few pairs"),
+        ("reinforce MODEL few.jsonl --out MODEL", "--force"),
+        ("train few.jsonl --out new --reward bleu", "Choose from auto"),
+        ("score empty.csv --model MODEL", "holds no pairs"),
+        ("score few.jsonl --model MODEL --scorer bleu", "Choose from coherence"),
         ("reply . hello", "not a rejoinder model"),
         ("evaluate nowhere --data few.jsonl", "no such folder"),
     ],
 )
 def test_a_mistake_gets_one_message_and_harms_nothing(run, model_folder, tmp_path, command, message):
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "tabs.txt").write_text("How are you?\tFine.\n")
     (tmp_path / "broken.jsonl").write_text('{"post": "a", "reply": "b"}\n{"post": \n')
     (tmp_path / "columns.csv").write_text("id,customer,staff\n1,a,b\n")
     write_jsonl(tmp_path / "few.jsonl", toy_records()[:5])
@@ -104,7 +129,7 @@ def test_the_demo_trains_on_the_public_corpus_and_shows_replies(run, monkeypatch
     some = dict(list(demo.conversations().items())[:60])
     monkeypatch.setattr(demo, "conversations", lambda: some)
     status, output, _ = run("demo", "--out", "demo", "--minutes", 0.04)
-    assert status == 0 and "nearest" in output and "--function question" in output
+    assert status == 0 and all(shown in output for shown in ("nearest", "before:", "after:", "--function question"))
     assert run("reply", "demo", "Hello")[1].strip()
 
 
@@ -112,5 +137,7 @@ def test_help_loads_no_heavy_library():
     shown = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "rejoinder", "--help"], capture_output=True, text=True, check=True
     )
-    assert all(command in shown.stdout for command in ("demo", "prepare", "train", "reply", "evaluate"))
+    assert all(
+        command in shown.stdout for command in ("demo", "prepare", "train", "reinforce", "reply", "score", "evaluate")
+    )
     assert "typer" in shown.stderr and "numpy" not in shown.stderr

@@ -15,6 +15,7 @@ from rejoinder.coherence.scorer import PrefixScorer
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.words import words
 from rejoinder.evaluation.baselines import baseline_replies
+from rejoinder.evaluation.hits import Hits
 from rejoinder.evaluation.intervals import bootstrap
 from rejoinder.evaluation.measures import Bleu, distinct, mean, reply_measures, top_10_share
 
@@ -93,6 +94,19 @@ def test_the_interval_of_distinct_is_as_wide_as_its_spread_over_fresh_test_sets(
     assert high - low == pytest.approx(2 * 1.96 * np.std([fresh()(np.ones(300)) for _ in range(200)]), rel=0.25)
 
 
+def test_hits_of_a_worked_example():
+    train = [Pair("pets?", reply) for reply in ["A cat.", "A cat.", "Two dogs", "No."]] + [Pair("tea?", "Yes please")]
+    measures = Hits(train, 2)([["A cat.", "a CAT", "Two dogs", "Yes please"], []])
+    assert {name: measure(np.ones(2)) for name, measure in measures.items()} == pytest.approx(
+        {
+            "hit_rate": 2 / 4 / 2,
+            "hit_probability": (1 / 2 + 1 / 4) / 4 / 2,
+            "soft_hit_rate": 3 / 4 / 2,
+            "soft_hit_probability": (1 / 2 + 1 / 2 + 1 / 4) / 4 / 2,
+        }
+    )
+
+
 def test_baselines():
     train = [Pair("the red car", "Fast."), Pair("the blue sea", "Wet."), Pair("the end", "Fast."), Pair("😀", "Ha.")]
     posts = ["The SEA!", "😀"]
@@ -126,5 +140,6 @@ def test_models_stand_beside_four_baselines(bot, corpus_file):
     assert all(row.count == 20 and row.measures.keys() == row.intervals.keys() for row in rows)
     assert rows[1].differences["bits_per_character"][0] > 0 and "perplexity" not in rows[1].differences
     assert "bleu" not in rows[2].measures
+    assert rows[0].measures["soft_hit_rate"] >= rows[0].measures["hit_rate"] > rows[1].measures["hit_rate"]
     assert all(low <= row.measures[name] <= high for row in rows[2:] for name, (low, high) in row.intervals.items())
     assert rows[3].measures["top_10_share"] == rows[4].measures["copy_rate"] == 1

@@ -8,6 +8,7 @@ from conftest import SMALL, toy_records, write_jsonl
 
 import rejoinder
 from rejoinder import RejoinderError
+from rejoinder.settings import SCORERS
 
 
 def contents(folder):
@@ -69,7 +70,7 @@ def test_a_damaged_model_is_refused_by_name(model_folder, tmp_path, name):
         rejoinder.load(folder)
 
 
-@pytest.mark.parametrize(("change", "message"), [({"version": 2}, "Upgrade"), ({"reply_functions": {}}, "do not fit")])
+@pytest.mark.parametrize(("change", "message"), [({"version": 3}, "Upgrade"), ({"reply_functions": {}}, "do not fit")])
 def test_a_newer_or_mismatched_model_is_refused(model_folder, tmp_path, change, message):
     manifest = shutil.copytree(model_folder, tmp_path / "bot") / "model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
@@ -77,9 +78,19 @@ def test_a_newer_or_mismatched_model_is_refused(model_folder, tmp_path, change, 
         rejoinder.load(tmp_path / "bot")
 
 
-def test_a_model_of_format_1_still_gives_its_replies():
+def test_a_model_of_format_1_still_gives_its_replies(tmp_path):
     bot = rejoinder.load(Path(__file__).parent / "models" / "format-1")
     assert bot.reply("I want tea.", function="exclamation", decoding="greedy")[0].text == "Wow, tea! 🎉"
+    assert bot.reply("I want tea.", function="exclamation")[0].text == "Wow, tea! 🎉"
+    bot.save(tmp_path / "again")
+    assert rejoinder.load(tmp_path / "again").reply("I want tea.", n=3) == bot.reply("I want tea.", n=3)
+
+
+def test_a_model_of_format_2_still_gives_its_replies_and_scores():
+    bot = rejoinder.load(Path(__file__).parent / "models" / "format-2")
+    assert bot.reply("I want tea.", function="exclamation", min_score=0.5)[0].text == "Wow, tea! 🎉"
+    for scorer in SCORERS:
+        assert len(set(bot.score([("I miss tea.", "Why tea?"), ("I miss tea.", "Why golf?")], scorer=scorer))) == 2
 
 
 def test_function_names_stay_text_in_the_card(tmp_path):

@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import FORMS, SMALL, THINGS, toy_records, write_jsonl
+from conftest import FORMS, SMALL, THINGS, TOPICS, toy_records, write_jsonl
 
 import rejoinder
-from rejoinder import RejoinderError
+from rejoinder import Pair, RejoinderError
+from rejoinder.coherence.likelihood import LikelihoodScorer
 from rejoinder.decoding.options import DECODINGS
+from rejoinder.decoding.ranking import BACKWARD_WEIGHT, LENGTH_WEIGHT
 from rejoinder.decoding.selection import really_differ, share_out
 
 every_decoding = pytest.mark.parametrize("decoding", DECODINGS)
@@ -27,6 +29,23 @@ def test_replies_take_the_function_asked_and_follow_the_post(bot, function, deco
     for thing, (reply,) in zip(THINGS, bot.reply_many(POSTS, function=function, decoding=decoding), strict=True):
         assert reply.text in [form.format(thing) for form in FORMS[function]]
         assert reply.function == function
+
+
+def test_best_and_mmi_are_specific_where_the_likeliest_reply_is_stock(helpdesk):
+    posts = [f"{things[0]} is {troubles[0]}" for things, troubles, _ in TOPICS]
+    assert {found[0].text for found in helpdesk.reply_many(posts, decoding="beam")} == {"I see."}
+    for decoding in ("best", "mmi"):
+        for (_, _, fitting), (reply,) in zip(TOPICS, helpdesk.reply_many(posts, decoding=decoding), strict=True):
+            assert reply.text in fitting
+
+
+def test_mmi_ranks_by_both_directions_and_length(helpdesk):
+    found = helpdesk.reply("my parcel is late", decoding="mmi", n=3)
+    pairs = [Pair("my parcel is late", reply.text) for reply in found]
+    backward = np.array(helpdesk.score(pairs, scorer="backward"))
+    lengths = helpdesk.model.codec.replies(texts(found)).lengths * np.log(helpdesk.model.summary["valid_perplexity"])
+    expected = LikelihoodScorer(helpdesk.model)(pairs) + BACKWARD_WEIGHT * backward + LENGTH_WEIGHT * lengths
+    assert [reply.score for reply in found] == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_family_name_in_any_case_stands_for_its_members(bot):

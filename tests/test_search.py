@@ -81,17 +81,23 @@ def test_beams_over_clusters_equal_beams_that_open_every_cluster(monkeypatch, ke
 
 
 @given(seeds)
-def test_a_fan_goes_on_greedily_from_each_likely_opening(seed):
-    backbone, batch = tiny_lstm(vocabulary=5, seed=seed), random_batch(2, vocabulary=5, seed=seed)
-    frontier = Frontier(backbone, first_state(backbone, batch), [[]] * 2, [3, 3], Constraints(4, 0, NOTHING, NOTHING))
-    strategies.fan_search(frontier, 3)
-    for row, found in enumerate(frontier.found):
-        openings = 1 + np.argsort(-reply_log_probs(backbone, batch, row, [[1], [2], [3], [4]]))[:3]
-        replies = [[opening] for opening in openings.tolist()]
-        for reply in replies:
-            while reply[-1] != END and len(reply) < 4:
-                reply.append(int(reply_log_probs(backbone, batch, row, [[*reply, t] for t in range(5)]).argmax()))
-        assert sorted(reply.tokens for reply in found) == sorted(replies)
+def test_walkers_that_share_rows_find_what_each_would_alone(seed):
+    backbone, batch = tiny_lstm(vocabulary=5, seed=seed, scale=1.2), random_batch(2, vocabulary=5, seed=seed)
+    searches, uniforms = np.repeat([0, 1], 6), np.random.default_rng(seed).random((12, 4))
+    bonus = np.array([0.0, 2, -1, 1, 0])
+    frontier = Frontier(backbone, first_state(backbone, batch), [[]] * 2, [6, 6], Constraints(4, 0, NOTHING, NOTHING))
+    strategies.walk(frontier, searches, uniforms, lambda _, choices: choices.log_probs + bonus[choices.tokens])
+    expected = [set(), set()]
+    for row, draws in zip(searches, uniforms, strict=True):
+        reply = []
+        while END not in reply and len(reply) < 4:
+            scores = reply_log_probs(backbone, batch, row, [[*reply, token] for token in range(5)])
+            scores[END] = scores[END] if reply else -np.inf
+            tokens = [token for token in np.argsort(-scores) if scores[token] > scores.max() - strategies.PLAUSIBLE_GAP]
+            totals = np.exp(scores[tokens] + bonus[tokens]).cumsum()
+            reply.append(int(tokens[np.searchsorted(totals, draws[len(reply)] * totals[-1])]))
+        expected[row].add(tuple(reply))
+    assert [sorted(tuple(reply.tokens) for reply in found) for found in frontier.found] == list(map(sorted, expected))
 
 
 def test_sampling_frequencies_match_the_models_probabilities():

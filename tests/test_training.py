@@ -95,7 +95,9 @@ def test_a_small_corpus_stops_long_before_its_budget(tmp_path):
     noise = [{"post": f"post {n}", "reply": " ".join(chance.choices("abcdefgh", k=6))} for n in range(100)]
     model = rejoinder.train(write_jsonl(tmp_path / "a.jsonl", noise), steps=100_000, config=SMALL, quiet=True).model
     assert model.summary["kept_step"] < model.summary["steps"] < 1000
-    assert model.summary["valid_perplexity"] == min(entry["valid_perplexity"] for entry in model.log)
+    assert model.summary["valid_perplexity"] == min(
+        entry["valid_perplexity"] for entry in model.log if entry["stage"] == "likelihood"
+    )
 
 
 def test_a_seed_and_a_number_of_steps_fix_the_weights(corpus_file):

@@ -7,12 +7,24 @@ from typing import TYPE_CHECKING, Any
 from rejoinder.errors import RejoinderError
 
 if TYPE_CHECKING:
-    from rejoinder.api import demo, evaluate, load, prepare, train
+    from rejoinder.api import demo, evaluate, load, prepare, reinforce, score, train
     from rejoinder.bot import Bot
     from rejoinder.corpus.pairs import Pair
     from rejoinder.decoding.selection import Reply
 
-__all__ = ["Bot", "Pair", "RejoinderError", "Reply", "demo", "evaluate", "load", "prepare", "train"]
+__all__ = [
+    "Bot",
+    "Pair",
+    "RejoinderError",
+    "Reply",
+    "demo",
+    "evaluate",
+    "load",
+    "prepare",
+    "reinforce",
+    "score",
+    "train",
+]
 
 # By default PyTorch's idle threads spin for milliseconds, and beside a busy process training falls tenfold.
 # The OpenMP runtime reads this once, when PyTorch is imported.

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rejoinder.bot import Bot
+from rejoinder.corpus.batches import spread_rows
+from rejoinder.corpus.pairs import Pair
+from rejoinder.corpus.readers import read_rows
 from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
+from rejoinder.models.model import Model
+from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.progress import Reporter
-from rejoinder.settings import MAX_SEED, Settings, check_choice, check_number
+from rejoinder.settings import MAX_SEED, SCORERS, Settings, check_choice, check_number, check_rewards
 from rejoinder.storage import CORPUS_FOLDER, MODEL_FOLDER
 from rejoinder.training.budget import Budget
 
 if TYPE_CHECKING:
+    from rejoinder.evaluation.comparison import System
     from rejoinder.evaluation.intervals import Row
 
 PathName = str | os.PathLike[str]
+Config = PathName | Mapping[str, Any] | None
 
 
 def prepare(
@@ -41,7 +48,8 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     functions: str = "auto",
-    config: PathName | Mapping[str, Any] | None = None,
+    reward: str = "auto",
+    config: Config = None,
     format: str | None = None,
     device: str = "auto",
     force: bool = False,
@@ -51,12 +59,13 @@ def train(
     """Train on a file of pairs or a folder of splits, and save to `out` if it is given.
 
     `minutes` bounds the whole call, and is 10 when neither it nor `steps` is given. It counts from `started`,
-    a reading of `time.monotonic`, or else from now.
+    a reading of `time.monotonic`, or else from now. `reward` is "auto" for a model with scorers, "none" for
+    likelihood alone, or a reward to go on to reinforce the model with.
     """
     budget = Budget.checked(minutes, steps, started or time.monotonic())
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
     use_functions = check_choice("functions", functions, ("auto", "none")) == "auto"
-    settings = Settings.load(config if config is None or isinstance(config, Mapping) else Path(config))
+    rewards, settings = check_rewards(reward, alone=["auto", "none"]), _settings(config)
     if out is not None:
         MODEL_FOLDER.check_destination(Path(out), force)
     pairs, reporter = _corpus(corpus, format), Reporter(quiet)
@@ -65,11 +74,11 @@ def train(
     from rejoinder.models.hardware import choose_device
     from rejoinder.training.recipe import train_model
 
-    model = train_model(pairs, settings, budget, seed, use_functions, choose_device(device), reporter)
+    model = train_model(pairs, settings, rewards, budget, seed, use_functions, choose_device(device), reporter)
     reporter.note(
         f"Kept step {model.summary['kept_step']:,}: validation perplexity {model.summary['valid_perplexity']:.1f}."
     )
-    return Bot(model) if out is None else Bot(model, str(out)).save(out, force=force)
+    return _saved(model, out, force)
 
 
 def load(folder: PathName, *, device: str = "auto") -> Bot:
@@ -81,6 +90,54 @@ def load(folder: PathName, *, device: str = "auto") -> Bot:
     return Bot(load_model(Path(folder), device), str(folder))
 
 
+def reinforce(
+    model: Bot | PathName,
+    corpus: PathName | Corpus,
+    *,
+    out: PathName | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    reward: str = "coherence",
+    seed: int = 0,
+    config: Config = None,
+    format: str | None = None,
+    device: str = "auto",
+    force: bool = False,
+    quiet: bool = False,
+    started: float | None = None,
+) -> Bot:
+    """Train a copy of a model on a reward, after learning any scorer that it lacks. The budget is as in `train`."""
+    budget = Budget.checked(minutes, steps, started or time.monotonic())
+    seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
+    rewards = check_rewards(reward, alone=["none"])
+    if out is not None:
+        MODEL_FOLDER.check_destination(Path(out), force)
+    start = _bot(model, device).model
+    settings = _settings(config, start.settings)
+    if (settings.text, settings.model) != (start.settings.text, start.settings.model):
+        raise RejoinderError("A trained model keeps its [text] and [model] settings. Leave them out of the config.")
+    pairs = _corpus(corpus, format)
+    pairs.check_trainable()
+
+    from rejoinder.training.recipe import reinforce_model
+
+    return _saved(reinforce_model(start, pairs, settings, rewards, budget, seed, Reporter(quiet)), out, force)
+
+
+def score(
+    pairs: PathName | Iterable[Pair | tuple[str, str]],
+    *,
+    model: Bot | PathName,
+    scorer: str = "coherence",
+    format: str | None = None,
+    device: str = "auto",
+) -> list[float]:
+    """How well each reply fits its post, for every row of a file or a list. Higher is better."""
+    check_choice("scorer", scorer, SCORERS)
+    rows = read_rows(Path(pairs), format) if isinstance(pairs, str | os.PathLike) else pairs
+    return _bot(model, device).score(rows, scorer=scorer)
+
+
 def evaluate(
     models: Bot | PathName | Sequence[Bot | PathName],
     *,
@@ -89,6 +146,9 @@ def evaluate(
     limit: int | None = None,
     decoding: str | None = None,
     seed: int = 0,
+    candidates: PathName | Sequence[str | Pair] | None = None,
+    hits: bool = True,
+    judge: bool | str = False,
     format: str | None = None,
     device: str = "auto",
     quiet: bool = False,
@@ -96,36 +156,74 @@ def evaluate(
     """Measure models beside four baselines, on the test split of `data`, or on `limit` pairs spread evenly over it.
 
     A file is split just as `train` splits it. Without a test split, the validation split is used.
+    `judge` adds lift and fluency: True for the usual pretrained judge, or the name or folder of another.
     """
-    options = Options.checked(1, decoding, seed, None, None)
+    Options.checked(decoding=decoding, seed=seed, choosing=candidates is not None)
     given = [models] if isinstance(models, Bot | str | os.PathLike) else models
     if not given:
         raise RejoinderError("Name at least one model to measure.")
+    if judge:
+        check_installed()
     corpus = _corpus(data, format)
     split = check_choice("split", split or ("test" if corpus.test else "valid"), ("test", "valid"))
     pairs = corpus.test if split == "test" else corpus.valid
     if not pairs:
         raise RejoinderError(f"{corpus.source}: no {split} pairs to measure on. Add pairs with other posts.")
-    count = len(pairs) if limit is None else min(len(pairs), check_number("limit", limit, 1, 10**9, whole=True))
-    bots = [model if isinstance(model, Bot) else load(model, device=device) for model in given]
-    Reporter(quiet).note(f"Measuring on {count:,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
+    chosen = _spread(pairs, len(pairs) if limit is None else check_number("limit", limit, 1, 10**9, whole=True))
+    bots = [_bot(model, device) for model in given]
+    Reporter(quiet).note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
 
     from rejoinder.evaluation.comparison import compare
+    from rejoinder.evaluation.judges import choose_judge
 
-    chosen = [pairs[place * len(pairs) // count] for place in range(count)]
-    return compare([(bot.name, bot.model) for bot in bots], corpus.train, chosen, options)
+    name = None if isinstance(judge, bool) else str(judge)
+    chosen_judge = choose_judge([pair.reply for pair in chosen], name, device) if judge else None
+    systems = [_system(bot.name, bot, decoding=decoding, seed=seed, candidates=candidates) for bot in bots]
+    return compare(systems, corpus.train, chosen, hits, chosen_judge)
 
 
 def demo(
     *, out: PathName | None = None, minutes: float = 3.0, force: bool = False, quiet: bool = False
 ) -> tuple[Bot, list[Row]]:
-    """Train on a public corpus of real chats, and measure the model on 1,000 of its test pairs."""
+    """Train on a public corpus of real chats, and measure the model on 1,000 of its test pairs.
+
+    The second row is the same model before coherence: its likeliest replies, by beam search.
+    """
     from rejoinder.corpus.demo import demo_corpus
 
     started = time.monotonic()
     corpus = demo_corpus()
     bot = train(corpus, out=out, minutes=minutes, force=force, quiet=quiet, started=started)
-    return bot, evaluate(bot, data=corpus, limit=1000, quiet=quiet)
+
+    from rejoinder.evaluation.comparison import compare
+
+    systems = [_system(bot.name, bot), _system("likelihood alone", bot, decoding="beam")]
+    return bot, compare(systems, corpus.train, _spread(corpus.test, 1000), hits=False, judge=None)
+
+
+def _system(name: str, bot: Bot, **options: Any) -> System:
+    from rejoinder.evaluation.comparison import System
+
+    def answer(posts: Sequence[Pair], n: int) -> list[list[str]]:
+        return [[reply.text for reply in found] for found in bot.reply_many(posts, n=n, **options)]
+
+    return System(name, bot.model, answer)
+
+
+def _spread(pairs: list[Pair], most: int) -> list[Pair]:
+    return [pairs[row] for row in spread_rows(len(pairs), most)]
+
+
+def _bot(model: Bot | PathName, device: str) -> Bot:
+    return model if isinstance(model, Bot) else load(model, device=device)
+
+
+def _saved(model: Model, out: PathName | None, force: bool) -> Bot:
+    return Bot(model) if out is None else Bot(model, str(out)).save(out, force=force)
+
+
+def _settings(config: Config, base: Settings | None = None) -> Settings:
+    return Settings.load(config if config is None or isinstance(config, Mapping) else Path(config), base)
 
 
 def _corpus(source: Corpus | PathName | Sequence[PathName], format: str | None) -> Corpus:

@@ -11,6 +11,8 @@ from typing import Any, Literal, Self, get_args
 from rejoinder.errors import RejoinderError
 
 MAX_SEED = 2**63 - 1
+SCORERS = ("coherence", "cosine", "bilinear", "match-pyramid", "backward", "topic", "adversarial")
+REWARDS = (*SCORERS, "dual")
 
 
 def _number(default: Any, low: float, high: float) -> Any:
@@ -50,9 +52,28 @@ class TrainingSettings:
     dropout: float = _number(0.4, 0.0, 0.9)  # the most: it rises from 0 as the same pairs come round again
     batch_tokens: int = _number(2000, 1, 1_000_000)
     hidden_functions: float = _number(0.25, 0.0, 1.0)  # the share of labels that a step takes as unknown
+    hidden_posts: float = _number(0.08, 0.0, 0.9)  # the share taken as empty, to learn P(reply) beside P(reply | post)
     patience: int = _number(3, 1, 1_000_000)  # epochs without a gain before stopping
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     shortlist: bool = True  # estimate a flat softmax from a sample of the vocabulary
+
+
+@dataclass(frozen=True)
+class CoherenceSettings:
+    negatives: Literal["auto", "random", "hard", "batch"] = (
+        "auto"  # what the bilinear model and MatchPyramid rank below
+    )
+    update: Literal["gradient", "best-of-n"] = "gradient"
+    scaling: Literal["auto", "fixed", "min-max"] = "auto"
+    posts: int = _number(32, 1, 10_000)  # in a step
+    samples: int = _number(3, 2, 256)  # replies drawn for each post
+    rate: float = _number(0.002, 1e-7, 100.0)
+    # The next four are in units of the reward's spread among the replies to one post.
+    kl: float = _number(0.03, 0.0, 100.0)
+    copy_penalty: float = _number(3.0, 0.0, 100.0)
+    repeat_penalty: float = _number(3.0, 0.0, 100.0)
+    length_penalty: float = _number(2.0, 0.0, 100.0)  # for each usual length that a reply runs past the first
+    likelihood: float = _number(0.1, 0.0, 100.0)  # the weight of the loss on human pairs
 
 
 @dataclass(frozen=True)
@@ -60,25 +81,27 @@ class Settings:
     text: TextSettings = TextSettings()
     model: ModelSettings = ModelSettings()
     training: TrainingSettings = TrainingSettings()
+    coherence: CoherenceSettings = CoherenceSettings()
 
     @classmethod
-    def load(cls, config: Path | Mapping[str, Any] | None) -> Self:
+    def load(cls, config: Path | Mapping[str, Any] | None, base: Self | None = None) -> Self:
+        """What `config` leaves out is as in `base`, or else the default."""
         if not isinstance(config, Path):
-            return cls.from_dict(config or {})
+            return cls.from_dict(config or {}, base)
         try:
-            return cls.from_dict(tomllib.loads(config.read_text("utf-8-sig")))
+            return cls.from_dict(tomllib.loads(config.read_text("utf-8-sig")), base)
         except OSError as error:
             raise RejoinderError(f"{config}: {error.strerror}.") from error
         except (ValueError, RejoinderError) as error:
             raise RejoinderError(f"{config}: {error}") from error
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+    def from_dict(cls, values: Mapping[str, Any], base: Self | None = None) -> Self:
         values = dict(values)
         preset = values.pop("preset", "default")
         if not isinstance(preset, str) or preset.lower() not in PRESETS:
             raise RejoinderError(f"preset is {preset!r}. Choose from {', '.join(PRESETS)}.")
-        return _updated(_updated(cls(), PRESETS[preset.lower()], ""), values, "")
+        return _updated(_updated(base or cls(), PRESETS[preset.lower()], ""), values, "")
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -131,6 +154,13 @@ def check_choice(name: str, value: Any, choices: Sequence[str]) -> str:
     if not isinstance(value, str) or value.lower() not in choices:
         raise RejoinderError(f"{name} is {value!r}. Choose from {', '.join(choices)}.")
     return value.lower()
+
+
+def check_rewards(value: Any, alone: Sequence[str]) -> tuple[str, ...]:
+    """Rewards joined by "+", or one of the names that stand `alone`."""
+    if not isinstance(value, str) or "+" not in value:
+        return (check_choice("reward", value, (*alone, *REWARDS)),)
+    return tuple(dict.fromkeys(check_choice("reward", name.strip(), REWARDS) for name in value.split("+")))
 
 
 def check_number(name: str, value: Any, low: float, high: float, whole: bool = False) -> Any:

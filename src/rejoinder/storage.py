@@ -37,9 +37,10 @@ class FolderKind:
         if manifest is None:
             cause = f"it has no readable {self.manifest}" if folder.is_dir() else "there is no such folder"
             raise RejoinderError(f"{folder} is not a rejoinder {self.name}: {cause}. Name a folder that --out wrote.")
-        if manifest.get("version") != self.version:
+        if manifest.get("version") not in range(1, self.version + 1):
             raise RejoinderError(
-                f"{folder} has format version {manifest.get('version')}, and this release reads {self.version}. "
+                f"{folder} has format version {manifest.get('version')}, and this release reads up to "
+                f"{self.version}. "
                 "Upgrade rejoinder."
             )
         return manifest
@@ -98,5 +99,5 @@ class FolderKind:
 
 CORPUS_FOLDER = FolderKind("corpus", "corpus.json", ("train.jsonl", "valid.jsonl", "test.jsonl"), version=1)
 MODEL_FOLDER = FolderKind(
-    "model", "model.json", ("weights.safetensors", "tokenizer.json", "log.jsonl", "README.md"), version=1
+    "model", "model.json", ("weights.safetensors", "tokenizer.json", "log.jsonl", "README.md"), version=2
 )

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 import rejoinder
 from rejoinder.errors import RejoinderError
+from rejoinder.settings import REWARDS, SCORERS
 
 app = typer.Typer(
     help="Train a small, steerable reply model on your own conversations.",
@@ -25,7 +26,14 @@ AsJson = Annotated[bool, Option("--json", help="Write one JSON object a line.")]
 Force = Annotated[bool, Option("--force", help="Replace the folder that an earlier run wrote to --out.")]
 Format = Annotated[str | None, Option(metavar="jsonl|csv|tsv", help="The files' format, if their names do not say.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to compute.")]
-Decoding = Annotated[str | None, Option(metavar="best|beam|greedy|sample", help="How to find replies. [default: best]")]
+Decoding = Annotated[
+    str | None, Option(metavar="best|beam|greedy|sample|mmi", help="How to find replies. [default: best]")
+]
+Candidates = Annotated[Path | None, Option(metavar="FILE", help="Choose among these: a reply a line, or pairs.")]
+ModelOut = Annotated[Path, Option(metavar="MODEL", help="The folder to write the model to.")]
+Minutes = Annotated[float | None, Option(help="Time for the whole command. [default: 10]")]
+Steps = Annotated[int | None, Option(help="Updates to make. Unlike minutes, this repeats exactly.")]
+Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Model and training settings.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]
 
 
@@ -59,12 +67,16 @@ def prepare(
 @app.command()
 def train(
     corpus: Annotated[Path, Argument(metavar="CORPUS", help=CORPUS_HELP)],
-    out: Annotated[Path, Option(metavar="MODEL", help="The folder to write the model to.")],
-    minutes: Annotated[float | None, Option(help="Time for the whole command. [default: 10]")] = None,
-    steps: Annotated[int | None, Option(help="Updates to make. Unlike minutes, this repeats exactly.")] = None,
+    out: ModelOut,
+    minutes: Minutes = None,
+    steps: Steps = None,
     seed: Annotated[int, Option(help="Sets the first weights and the order of the pairs.")] = 0,
     functions: Annotated[str, Option(metavar="auto|none", help="Whether to learn the pairs' functions.")] = "auto",
-    config: Annotated[Path | None, Option(metavar="FILE.toml", help="Model and training settings.")] = None,
+    reward: Annotated[
+        str,
+        Option(metavar="auto|none|NAME", help="auto adds scorers; none is likelihood alone; a NAME also reinforces."),
+    ] = "auto",
+    config: Config = None,
     format: Format = None,
     device: Device = "auto",
     force: Force = False,
@@ -72,7 +84,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a reply model."""
-    started = time.monotonic() - time.process_time()  # start-up counts too
+    started = _process_start()
 
     from rejoinder.cli import output
 
@@ -83,6 +95,48 @@ def train(
         steps=steps,
         seed=seed,
         functions=functions,
+        reward=reward,
+        config=config,
+        format=format,
+        device=device,
+        force=force,
+        quiet=quiet,
+        started=started,
+    )
+    output.show_trained(bot, as_json)
+
+
+@app.command()
+def reinforce(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train wrote.")],
+    corpus: Annotated[Path, Argument(metavar="CORPUS", help=CORPUS_HELP)],
+    out: ModelOut,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    reward: Annotated[
+        str, Option(metavar="NAME", help=f"One of {', '.join(REWARDS)}; several joined by +; or none, as a control.")
+    ] = "coherence",
+    seed: Annotated[int, Option(help="Sets the order of the pairs and the drawn replies.")] = 0,
+    config: Config = None,
+    format: Format = None,
+    device: Device = "auto",
+    force: Force = False,
+    quiet: Quiet = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train a model further, on a reward for fitting the post."""
+    started = _process_start()
+
+    from rejoinder.cli import output
+
+    bot = rejoinder.reinforce(
+        model,
+        corpus,
+        out=out,
+        minutes=minutes,
+        steps=steps,
+        reward=reward,
+        seed=seed,
         config=config,
         format=format,
         device=device,
@@ -105,6 +159,8 @@ def reply(
     temperature: Annotated[float | None, Option(help="Sample; below 1 is safer, above 1 bolder.")] = None,
     top_p: Annotated[float | None, Option(help="Sample from the likeliest tokens that hold this share.")] = None,
     seed: Annotated[int | None, Option(help="Makes sampling repeatable.")] = None,
+    candidates: Candidates = None,
+    min_score: Annotated[float | None, Option(help="Give no reply that scores less, on a scale of 0 to 1.")] = None,
     device: Device = "auto",
     as_json: AsJson = False,
 ) -> None:
@@ -123,8 +179,27 @@ def reply(
             seed=seed,
             temperature=temperature,
             top_p=top_p,
+            candidates=candidates,
+            min_score=min_score,
         )
         output.show_replies(group, replies, as_json, spaced=post is None and n > 1)
+
+
+@app.command()
+def score(
+    pairs: Annotated[Path, Argument(metavar="PAIRS", help="A JSON Lines, CSV or TSV file of pairs.")],
+    model: Annotated[Path, Option("--model", metavar="MODEL", help="The model whose scorers to use.")],
+    scorer: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(SCORERS)}.")] = "coherence",
+    format: Format = None,
+    device: Device = "auto",
+    as_json: AsJson = False,
+) -> None:
+    """Say how well each reply fits its post."""
+    from rejoinder.cli import output
+    from rejoinder.corpus.readers import read_rows
+
+    rows = read_rows(pairs, format)
+    output.show_scores(rows, rejoinder.score(rows, model=model, scorer=scorer, device=device), as_json)
 
 
 @app.command()
@@ -135,6 +210,10 @@ def evaluate(
     limit: Annotated[int | None, Option(help="Measure on only this many, spread evenly.")] = None,
     decoding: Decoding = None,
     seed: Annotated[int, Option(help="For --decoding sample.")] = 0,
+    candidates: Candidates = None,
+    hits: Annotated[bool, Option(help="Hit rates, from ten replies to each of 1,000 training posts.")] = True,
+    judge: Annotated[bool, Option("--judge", help="Add lift and fluency. Slow; needs the extra 'pretrained'.")] = False,
+    judge_model: Annotated[str | None, Option(metavar="NAME", help="Judge with this hub model or folder.")] = None,
     format: Format = None,
     device: Device = "auto",
     as_json: AsJson = False,
@@ -143,9 +222,24 @@ def evaluate(
     from rejoinder.cli import output
 
     rows = rejoinder.evaluate(
-        models, data=data, split=split, limit=limit, decoding=decoding, seed=seed, format=format, device=device
+        models,
+        data=data,
+        split=split,
+        limit=limit,
+        decoding=decoding,
+        seed=seed,
+        candidates=candidates,
+        hits=hits,
+        judge=judge_model or judge,
+        format=format,
+        device=device,
     )
     output.show_measures(rows, as_json)
+
+
+def _process_start() -> float:
+    """Start-up counts against --minutes too."""
+    return time.monotonic() - time.process_time()
 
 
 def main() -> None:

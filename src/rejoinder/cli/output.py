@@ -33,6 +33,12 @@ _COLUMNS = {  # a measure's heading and format
     "copy_rate": ("copy rate", ".1%"),
     "repetition": ("repetition", ".1%"),
     "length": ("length", ".1f"),
+    "lift": ("lift", ".3f"),
+    "fluency": ("fluency", ".2f"),
+    "hit_rate": ("hit rate", ".2%"),
+    "hit_probability": ("hit\nprobability", ".2%"),
+    "soft_hit_rate": ("soft hit rate", ".2%"),
+    "soft_hit_probability": ("soft hit\nprobability", ".2%"),
 }
 
 
@@ -69,6 +75,14 @@ def show_replies(posts: list[Pair], replies: list[list[Reply]], as_json: bool, s
     print(end="", flush=True)
 
 
+def show_scores(pairs: list[Pair], scores: list[float], as_json: bool) -> None:
+    for pair, score in zip(pairs, scores, strict=True):
+        if as_json:
+            _print_json({"post": pair.post, "reply": pair.reply, "score": score})
+        else:
+            print(f"{score:8.3f}  {printable(pair.post)}  ->  {printable(pair.reply)}")
+
+
 def show_measures(rows: list[Row], as_json: bool) -> None:
     if as_json:
         for row in rows:
@@ -92,8 +106,9 @@ def show_demo(bot: Bot, rows: list[Row], out: Path | None) -> None:
     for post in _DEMO_POSTS:
         print(f"\n> {post}")
         asked = [(f"--function {name}", bot.reply(post, function=name)[0]) for name in bot.functions]
-        for label, reply in [*(("-n 3", reply) for reply in bot.reply(post, n=3)), *asked]:
-            print(f"  {label:24}{printable(reply.text)}")
+        before = ("before: likelihood alone", bot.reply(post, decoding="beam")[0])
+        for label, reply in [before, *(("after: -n 3", reply) for reply in bot.reply(post, n=3)), *asked]:
+            print(f"  {label:26}{printable(reply.text)}")
     if out:
         print(f"\nTalk to it: rejoinder reply {shlex.quote(str(out))} -n 3")
 
@@ -103,7 +118,9 @@ def _cell(row: Row, measure: str) -> Text:
         return Text("–", "dim")
     style = _COLUMNS[measure][1]
     low, high = row.differences.get(measure, (0, 0))
-    interval = "–".join(format(end, style) for end in row.intervals[measure])
+    interval = (" to " if row.intervals[measure][0] < 0 else "–").join(
+        format(end, style) for end in row.intervals[measure]
+    )
     return Text.assemble(
         format(row.measures[measure], style), "*" if low > 0 or high < 0 else "", (f"\n{interval}", "dim")
     )

@@ -1,14 +1,19 @@
 """The one signature of everything that judges a reply: rewards, rerankers and measures alike."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rejoinder.corpus.batches import Batch
 from rejoinder.corpus.pairs import Pair
+from rejoinder.models.model import Codec
 
 Scores = NDArray[np.float64]
+
+_PAIRS_AT_ONCE = 1024
 
 
 class Scorer(Protocol):
@@ -20,3 +25,16 @@ class Scorer(Protocol):
 class PrefixScorer(Scorer, Protocol):
     def prefixes(self, pairs: Sequence[Pair]) -> list[Scores]:
         """For each pair, the score of its reply up to every token. The last is the pair's score."""
+
+
+class TokenScorer(ABC):
+    """A scorer that reads a model's tokens, within its windows. Callers that hold tokens skip the text."""
+
+    codec: Codec
+
+    @abstractmethod
+    def score(self, batch: Batch) -> Scores: ...
+
+    def __call__(self, pairs: Sequence[Pair]) -> Scores:
+        chunks = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
+        return np.concatenate([np.empty(0), *(self.score(self.codec.batch(chunk)[0]) for chunk in chunks)])

@@ -1,11 +1,14 @@
 """Pairs as token ids, and their division into batches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rejoinder.corpus.tokenizer import END
 
 Integers = NDArray[np.int64]
 
@@ -37,9 +40,35 @@ class Sequences:
     def lengths(self) -> Integers:
         return np.diff(self.offsets)
 
+    @cached_property
+    def owners(self) -> Integers:
+        """The sequence of each token."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @property
+    def places(self) -> Integers:
+        """Each token's place in its sequence."""
+        return np.arange(len(self.tokens)) - self.offsets[self.owners]
+
+    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Add up a value for each token, by sequence. No sequence may be empty."""
+        return np.add.reduceat(values, self.offsets[:-1])
+
+    def distinct(self) -> tuple["Sequences", Integers]:
+        """Each different sequence once, and the place of every sequence among those."""
+        numbers: dict[bytes, int] = {}
+        places = np.array([numbers.setdefault(tokens.tobytes(), len(numbers)) for tokens in self], dtype=np.int64)
+        return self.select(np.unique(places, return_index=True)[1]), places
+
+    def sets(self) -> "Sequences":
+        """Each sequence's different tokens, in ascending order."""
+        keys = np.unique(self.owners << 32 | self.tokens)
+        return Sequences((keys & 0xFFFFFFFF).astype(np.int32), np.searchsorted(keys >> 32, np.arange(len(self) + 1)))
+
     def select(self, rows: Integers) -> "Sequences":
-        starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
+        return self.spans(self.offsets[rows], self.offsets[rows + 1] - self.offsets[rows])
+
+    def spans(self, starts: Integers, lengths: Integers) -> "Sequences":
         offsets = np.concatenate([[0], lengths.cumsum()])
         return Sequences(self.tokens[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets)
 
@@ -57,6 +86,28 @@ class Batch:
     def select(self, rows: Integers) -> "Batch":
         functions = self.post_functions[rows], self.reply_functions[rows]
         return Batch(self.posts.select(rows), self.replies.select(rows), *functions)
+
+    @classmethod
+    def plain(cls, posts: Sequences, replies: Sequences) -> Self:
+        """With no function known."""
+        unknown = np.zeros(len(posts), dtype=np.int64)
+        return cls(posts, replies, unknown, unknown)
+
+    def without_posts(self, hidden: NDArray[np.bool_]) -> "Batch":
+        """These rows get the empty post, which is END alone, and no post function."""
+        padded = Sequences.join([self.posts, Sequences.of([[END]])])
+        posts = padded.select(np.where(hidden, len(self), np.arange(len(self))))
+        return replace(self, posts=posts, post_functions=self.post_functions * ~hidden)
+
+    def reversed(self, post_window: int) -> "Batch":
+        """Each reply as a post, and its post as the reply to it."""
+        posts, replies = self.posts, self.replies
+        lengths = np.maximum(replies.lengths - (replies.tokens[replies.offsets[1:] - 1] == END), 1)
+        kept = np.minimum(lengths, post_window)
+        unended = posts.tokens[posts.offsets[1:] - 1] != END
+        ended = np.insert(posts.tokens, posts.offsets[1:][unended], END)
+        offsets = posts.offsets + np.append(0, unended.cumsum())
+        return Batch.plain(replies.spans(replies.offsets[:-1] + lengths - kept, kept), Sequences(ended, offsets))
 
 
 def places_in_groups(groups: Integers) -> Integers:
@@ -84,3 +135,15 @@ def shuffled_batches(pairs: Batch, tokens: int, generator: np.random.Generator) 
         runs = divide(rows[np.argsort(buckets[rows], kind="stable")], lengths, tokens)
         for run in generator.permutation(len(runs)):
             yield pairs.select(runs[run])
+
+
+def random_batches(pairs: Batch, size: int, generator: np.random.Generator) -> Iterator[Batch]:
+    """Endless epochs of batches with about `size` pairs each, of any lengths."""
+    while True:
+        yield from map(pairs.select, np.array_split(generator.permutation(len(pairs)), max(1, len(pairs) // size)))
+
+
+def spread_rows(total: int, most: int) -> Integers:
+    """At most `most` of `total` rows, evenly spaced."""
+    count = min(total, most)
+    return np.arange(count) * total // max(count, 1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rejoinder.errors import RejoinderError
 
@@ -19,6 +19,7 @@ _TEXT_NAMES = [
     ("question", "answer"),
     ("source", "target"),
 ]
+_LONE_REPLY_NAMES = ["text", "candidate", "suggestion", "replies", "responses", "answers", "candidates"]
 _OPTIONAL_NAMES = {
     "postfunction": "post_function",
     "replyfunction": "reply_function",
@@ -26,6 +27,7 @@ _OPTIONAL_NAMES = {
     "conversation": "conversation",
     "conversationid": "conversation",
 }
+Needed = Literal["post", "reply", "both"]  # the side that a file must have
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -41,7 +43,7 @@ class Pair(NamedTuple):
     def of(cls, fields: Mapping[str, str], references: Iterable[str] = ()) -> "Pair":
         """An optional field that is absent or empty is unknown."""
         return cls(
-            fields["post"],
+            fields.get("post", ""),
             fields.get("reply", ""),
             fields.get("post_function") or None,
             fields.get("reply_function") or None,
@@ -56,20 +58,25 @@ def clean(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def locate_fields(names: Sequence[str], reply_needed: bool = True) -> dict[str, int] | None:
+def locate_fields(names: Sequence[str], needed: Needed) -> dict[str, int] | None:
     """Map the fields of a pair to their places among column names. None means that these are not such names."""
     plain = [re.sub(r"[\W_]+", "", name).casefold() for name in names]
-    choices: list[tuple[str, ...]] = [*_TEXT_NAMES, *([] if reply_needed else [(post,) for post, _ in _TEXT_NAMES])]
+    choices = [{post: "post", reply: "reply"} for post, reply in _TEXT_NAMES]
+    if needed == "post":
+        choices += [{post: "post"} for post, _ in _TEXT_NAMES]
+    elif needed == "reply":
+        choices += [{reply: "reply"} for reply in [*(reply for _, reply in _TEXT_NAMES), *_LONE_REPLY_NAMES]]
     sides = next((sides for sides in choices if all(side in plain for side in sides)), None)
     if sides is None:
         return None
-    wanted = {**dict(zip(sides, ("post", "reply"), strict=False)), **_OPTIONAL_NAMES}
+    wanted = sides | _OPTIONAL_NAMES
     for name in wanted:
         if plain.count(name) > 1:
             raise RejoinderError(f'"{names[plain.index(name)]}" is named twice. Remove or rename one of the two.')
     return {field: plain.index(name) for name, field in wanted.items() if name in plain}
 
 
-def missing_fields(kind: str, names: Sequence[str]) -> str:
+def missing_fields(kind: str, names: Sequence[str], needed: Needed) -> str:
     shown = ", ".join(f'"{name[:40]}"' for name in names[:12] if name.strip()) or "(none)"
-    return f'found the {kind} {shown}, and a pair needs "post" and "reply".'
+    lack = 'a pair needs "post" and "reply"' if needed == "both" else f'none is "{needed}"'
+    return f"found the {kind} {shown}, and {lack}."

@@ -37,7 +37,7 @@ class Corpus:
         found: dict[str, list[Pair]] = {split: [] for split in (*SPLITS, "unsplit")}
         incomplete = 0
         for path in paths:
-            for split, file in _split_files(path).items() if path.is_dir() else [("unsplit", path)]:
+            for split, file in split_files(path).items() if path.is_dir() else [("unsplit", path)]:
                 rows = read_pairs(file, format)
                 pairs = [pair for pair in rows if pair.post and pair.reply]
                 if not pairs and split in ("train", "unsplit"):
@@ -93,7 +93,7 @@ class Corpus:
                 write_jsonl(staging / f"{split}.jsonl", getattr(self, split))
 
 
-def _split_files(folder: Path) -> dict[str, Path]:
+def split_files(folder: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in sorted(folder.iterdir()):
         split = _SPLIT_OF_NAME.get(path.name.lower().removesuffix(".gz").rpartition(".")[0])

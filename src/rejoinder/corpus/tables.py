@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rejoinder.corpus.lines import MAX_RECORD, read_lines
-from rejoinder.corpus.pairs import Pair, clean, locate_fields, missing_fields
+from rejoinder.corpus.pairs import Needed, Pair, clean, locate_fields, missing_fields
 from rejoinder.errors import RejoinderError
 
 _SEPARATORS = "\t,;|"
@@ -26,22 +26,22 @@ class _Layout(NamedTuple):
     places: dict[str, int]
 
 
-def read_table(path: Path, reply_needed: bool) -> Iterator[Pair]:
+def read_table(path: Path, needed: Needed) -> Iterator[Pair]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     lines = read_lines(path)
     head = list(islice(lines, _HEAD_LINES))
     if not any(line.strip() for line in head):
         return
-    layout = _find_layout(path, head, reply_needed)
+    layout = _find_layout(path, head, needed)
     body = chain(head[layout.skipped :], lines)
     rows = _tab_rows(list(body), layout.width) if layout.separator == "\t" else _quoted_rows(body, layout.separator)
-    needed = 1 + max(layout.places["post"], layout.places.get("reply", 0) if reply_needed else 0)
+    fewest = 1 + max(layout.places[side] for side in ("post", "reply") if needed in (side, "both"))
     number = layout.skipped + 1
     try:
         for cells, line_count in rows:
             cells = [clean(cell) for cell in cells]
             if any(cells) and cells != layout.header:  # joined files repeat their header
-                if len(cells) < needed or any(cells[layout.width :]):
+                if len(cells) < fewest or any(cells[layout.width :]):
                     raise csv.Error(f"{len(cells)} cells where the table has {layout.width} columns")
                 fields = {field: cells[place] for field, place in layout.places.items() if place < len(cells)}
                 yield Pair.of(fields, _references(fields.pop("references", "")))
@@ -53,7 +53,7 @@ def read_table(path: Path, reply_needed: bool) -> Iterator[Pair]:
         ) from error
 
 
-def _find_layout(path: Path, head: list[str], reply_needed: bool) -> _Layout:
+def _find_layout(path: Path, head: list[str], needed: Needed) -> _Layout:
     """The separator is the one under which a line names the columns."""
     for number, line in enumerate(head, start=1):
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True) if line.strip() else ():
@@ -61,7 +61,7 @@ def _find_layout(path: Path, head: list[str], reply_needed: bool) -> _Layout:
                 continue
             cells = _cells(line, separator)
             try:
-                places = locate_fields(cells, reply_needed)
+                places = locate_fields(cells, needed)
             except RejoinderError as error:
                 raise RejoinderError(f"{path}, line {number}: {error}") from error
             if places:
@@ -72,7 +72,7 @@ def _find_layout(path: Path, head: list[str], reply_needed: bool) -> _Layout:
     first = next((cells for cells in rows if sum(map(bool, cells)) > 1), rows[0])
     if len(rows[0]) == 2 and any(map(_SENTENCE.search, rows[0])) and not all(row[0].isdigit() for row in rows[-2:]):
         return _Layout(separator, 0, [], 2, {"post": 0, "reply": 1})  # two columns of talk, and no header
-    raise RejoinderError(f"{path}: {missing_fields('columns', first)} Name them so in a header row.")
+    raise RejoinderError(f"{path}: {missing_fields('columns', first, needed)} Name them so in a header row.")
 
 
 def _cells(line: str, separator: str) -> list[str]:

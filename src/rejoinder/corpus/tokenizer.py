@@ -74,8 +74,8 @@ class Tokenizer:
     def encode(self, texts: Iterable[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._backend.encode_batch_fast([_mark_start(text) for text in texts])]
 
-    def decode(self, tokens: Sequence[int]) -> str:
-        text = self._backend.decode(list(tokens))
+    def decode(self, tokens: Iterable[int]) -> str:
+        text = self._backend.decode([token for token in tokens if token != END])
         return text[1:] if text.startswith(" ") and _SPACED_START.match(text) else text
 
     @cached_property
@@ -88,6 +88,12 @@ class Tokenizer:
     def blank(self) -> NDArray[np.int64]:
         """The tokens that show nothing when they stand alone."""
         return self._tokens_matching(re.compile(r"[\s\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]+"))
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """What each token says. END and the bytes say nothing."""
+        vocabulary, silent = self._backend.get_vocab(), {_END_NAME, *_BYTE_NAMES}
+        return ["" if name in silent else name for name in sorted(vocabulary, key=vocabulary.__getitem__)]
 
     def _tokens_matching(self, pattern: re.Pattern[str]) -> NDArray[np.int64]:
         tokens = sorted(token for name, token in self._backend.get_vocab().items() if pattern.fullmatch(name))

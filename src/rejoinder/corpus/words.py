@@ -2,6 +2,8 @@
 
 import re
 
+COPIED_SHARE = 0.6  # a reply with this share of its distinct words in the post is a copy
+
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"  # kana and Chinese characters
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"  # with accents and Indic vowel signs
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:'{_LETTER}+)*")
@@ -11,6 +13,16 @@ _CHINESE = re.compile(f"[{_UNSPACED}]")
 def words(text: str) -> list[str]:
     """Lower-cased words without punctuation. Each Chinese character is a word."""
     return _WORD.findall(text.casefold().replace("’", "'"))
+
+
+def word_spans(text: str) -> list[tuple[str, int, int]]:
+    """The same words, each with its start and end in the text."""
+    return [(found[0].casefold(), *found.span()) for found in _WORD.finditer(text.replace("’", "'"))]
+
+
+def stem(word: str) -> str:
+    """Words with the same first four letters count as one word said again."""
+    return word[:4]
 
 
 def is_chinese(texts: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -16,6 +17,13 @@ class Constraints:
     no_repeat: int  # no run of this many tokens comes twice; 0 allows any
     unwritable: Integers
     blank: Integers
+    may_be_empty: bool = False
+
+    @classmethod
+    def none(cls, max_tokens: int) -> Self:
+        """The model's own distribution, which is what its likelihood gives."""
+        nothing = np.empty(0, dtype=np.int64)
+        return cls(max_tokens, 0, nothing, nothing, may_be_empty=True)
 
     def bans(self, history: Integers, openings: Sequence[Sequence[int]]) -> Bans:
         """`history` is (rows, tokens so far). `openings` holds, for each row, first tokens that it must avoid."""
@@ -23,7 +31,7 @@ class Constraints:
         if not length:
             rows = np.repeat(np.arange(len(history)), [len(tokens) for tokens in openings])
             tokens = np.array([token for tokens in openings for token in tokens], dtype=np.int64)
-            return Bans(np.append(self.unwritable, END), rows, tokens)
+            return Bans(self.unwritable if self.may_be_empty else np.append(self.unwritable, END), rows, tokens)
         rows, tokens = self._repeats(history)
         if (history[:, -1:] == self.blank).any():
             silent = (history[:, :, None] == self.blank).any(axis=2).all(axis=1).nonzero()[0]

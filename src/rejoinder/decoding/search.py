@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rejoinder.corpus.batches import Integers
 from rejoinder.corpus.tokenizer import END
@@ -51,8 +52,8 @@ class Frontier:
         self.state, choices = self.decoder.step(self.state, tokens, pick, bans)
         return choices
 
-    def extend(self, choices: Choices, rows: Integers, columns: Integers | int) -> None:
-        """Replace the rows by these continuations of them."""
+    def extend(self, choices: Choices, rows: Integers, columns: Integers | int) -> NDArray[np.bool_]:
+        """Replace the rows by these continuations of them. Say which of those go on."""
         tokens, scores = choices.tokens[rows, columns], self.scores[rows] + choices.log_probs[rows, columns]
         searches, history = self.searches[rows], np.concatenate([self.history[rows], tokens[:, None]], axis=1)
         ended = (tokens == END) | (history.shape[1] == self.constraints.max_tokens)
@@ -61,7 +62,9 @@ class Frontier:
             insort(replies, Hypothesis(history[row].tolist(), float(scores[row])), key=lambda reply: -reply.log_prob)
             if len(replies) >= keep:
                 self.bars[searches[row]] = replies[keep - 1].log_prob - self.margin
-        live = (~ended & (scores > self.bars[searches])).nonzero()[0]
+        goes_on = ~ended & (scores > self.bars[searches])
+        live = goes_on.nonzero()[0]
         if len(live) and (len(live) != len(self) or (rows[live] != np.arange(len(live))).any()):
             self.state = self.decoder.reorder(self.state, rows[live])
         self.searches, self.history, self.scores = searches[live], history[live], scores[live]
+        return goes_on

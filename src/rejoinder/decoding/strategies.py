@@ -1,4 +1,6 @@
-"""Beam search, fan search and sampling. Each runs a frontier to its end, and leaves the replies in `found`."""
+"""Beam search, guided walks and sampling. Each runs a frontier to its end, and leaves the replies in `found`."""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +9,11 @@ from rejoinder.corpus.batches import Integers, places_in_groups
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.search import Frontier
 from rejoinder.models.backbone import Best, Choices, Draw, Floats
+from rejoinder.models.drawing import invert
+
+PLAUSIBLE_TOKENS = 24
+PLAUSIBLE_GAP = 3.0  # in log-probability, below the likeliest token
+SLACK = 2.0  # a rare token seldom holds more than e⁻² of its cluster, unless that cluster is likely
 
 
 def beam_search(frontier: Frontier, width: int) -> None:
@@ -17,15 +24,27 @@ def beam_search(frontier: Frontier, width: int) -> None:
         frontier.extend(choices, *beams.best(choices.log_probs))
 
 
-def fan_search(frontier: Frontier, openings: int) -> None:
-    """Take each of the likeliest first tokens, and go on from it greedily.
+def walk(
+    frontier: Frontier,
+    searches: Integers,
+    uniforms: NDArray[np.float64],
+    guide: Callable[[Frontier, Choices], np.ndarray],
+) -> None:
+    """Send a walker along each entry of `searches`, drawing by its row of `uniforms` (walkers, max_tokens).
 
-    A beam fills up with variants of one sentence. This finds as many different sentences for the same work.
+    A walker takes only tokens that the model finds plausible, with the chances that `guide` gives them. Walkers that
+    have said the same so far share a row, so no reply is computed or found twice.
     """
+    rows = searches
     while len(frontier):
-        k = 1 if frontier.history.size else openings
-        choices = frontier.choices(Best(k, lambda _: frontier.bars[frontier.searches] - frontier.scores))
-        frontier.extend(choices, *(choices.log_probs > -np.inf).nonzero())
+        choices = frontier.choices(Best(PLAUSIBLE_TOKENS, lambda so_far: so_far.log_probs[:, 0] - PLAUSIBLE_GAP, SLACK))
+        plausible = choices.log_probs > choices.log_probs[:, :1] - PLAUSIBLE_GAP
+        logits = np.where(plausible, guide(frontier, choices), -np.inf)
+        masses = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-1e30))
+        columns = invert(masses[rows], uniforms[:, frontier.history.shape[1]])[0]
+        taken, walkers = np.unique(rows * PLAUSIBLE_TOKENS + columns, return_inverse=True)
+        goes_on = frontier.extend(choices, *np.divmod(taken, PLAUSIBLE_TOKENS))
+        rows, uniforms = (goes_on.cumsum() - 1)[walkers[goes_on[walkers]]], uniforms[goes_on[walkers]]
 
 
 def sample(frontier: Frontier, uniforms: NDArray[np.float64], temperature: float, top_p: float) -> None:

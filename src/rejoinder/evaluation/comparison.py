@@ -1,47 +1,68 @@
 """Models and baselines, measured side by side on the same held-out pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rejoinder.coherence.likelihood import LikelihoodScorer
 from rejoinder.corpus.pairs import Pair
-from rejoinder.decoding.options import Options
-from rejoinder.decoding.replier import Replier
 from rejoinder.evaluation.baselines import baseline_replies
+from rejoinder.evaluation.hits import REPLIES, Hits
 from rejoinder.evaluation.intervals import Row, bootstrap
-from rejoinder.evaluation.measures import Bleu, Measure, bits_per_character, perplexity, reply_measures
+from rejoinder.evaluation.judges import Judge, other_posts
+from rejoinder.evaluation.measures import Bleu, Measure, bits_per_character, mean, perplexity, reply_measures
 from rejoinder.models.model import Model
 
 
+class System(NamedTuple):
+    name: str
+    model: Model
+    answer: Callable[[Sequence[Pair], int], list[list[str]]]  # posts and n to each one's replies, best first
+
+
 def compare(
-    models: Sequence[tuple[str, Model]], train: Sequence[Pair], test: Sequence[Pair], options: Options
+    systems: Sequence[System], train: Sequence[Pair], test: Sequence[Pair], hits: bool, judge: Judge | None
 ) -> list[Row]:
-    """A row for each model, then for the human replies and the three other baselines."""
-    posts, post_functions = [pair.post for pair in test], [pair.post_function for pair in test]
+    """A row for each system, then for the human replies and the three other baselines."""
+    posts, human = [pair.post for pair in test], len(systems)
+    replies = [(system.name, [found[0] if found else "" for found in system.answer(test, 1)]) for system in systems]
+    replies += [("human", [pair.reply for pair in test]), *baseline_replies(train, posts).items()]
+
     bleu = Bleu([(pair.reply, *pair.references) for pair in test])
-
-    def measured(replies: list[str]) -> dict[str, Measure]:
-        return {"bleu": bleu(replies), **reply_measures(test, replies)}
-
-    systems = []
-    for name, model in models:
-        replies = [found[0].text for found in Replier(model, options)(posts, post_functions)]
-        systems.append((name, _likelihood_measures(model, test) | measured(replies)))
-    human = [pair.reply for pair in test]
+    measures = [{"bleu": bleu(texts), **reply_measures(test, texts)} for _, texts in replies]
     # A human reply is not its own reference. Where the pairs have no others, the human row has no BLEU.
-    others = {"bleu": Bleu([pair.references for pair in test])(human)} if all(pair.references for pair in test) else {}
-    systems.append(("human", others | reply_measures(test, human)))
-    systems += [(name, measured(replies)) for name, replies in baseline_replies(train, posts).items()]
+    if all(pair.references for pair in test):
+        measures[human]["bleu"] = Bleu([pair.references for pair in test])(replies[human][1])
+    else:
+        del measures[human]["bleu"]
+    for place, system in enumerate(systems):
+        measures[place] = _likelihood_measures(system.model, test) | measures[place]
+    if judge:
+        cases = [case for _, texts in replies for case in zip(posts, other_posts(posts), texts, strict=True)]
+        for name, values in judge(cases).items():
+            for named, part in zip(measures, np.split(values, len(replies)), strict=True):
+                named[name] = mean(part.tolist())
 
-    rows = bootstrap(systems, len(test))
-    rows[len(models)].differences.pop("bleu", None)  # the human row has other references
-    for row, (_, model) in zip(rows[1:], models[1:], strict=False):
-        if model.codec.tokenizer.to_json() != models[0][1].codec.tokenizer.to_json():
+    rows = bootstrap([(name, row) for (name, _), row in zip(replies, measures, strict=True)], len(test))
+    rows[human].differences.pop("bleu", None)  # the human row has other references
+    for row, system in zip(rows[1:], systems[1:], strict=False):
+        if system.model.codec.tokenizer.to_json() != systems[0].model.codec.tokenizer.to_json():
             for measure in [name for name in row.differences if name.startswith("perplexity")]:
                 del row.differences[measure]  # perplexities compare only under one tokenizer
+    if hits:
+        _add_hits(rows, systems, Hits(train, len(test)))
     return [replace(row, bleu_signature=bleu.signature) for row in rows]
+
+
+def _add_hits(rows: list[Row], systems: Sequence[System], hits: Hits) -> None:
+    """They are measured on training posts, and so resampled apart from the rest."""
+    measured = [(system.name, hits(system.answer(hits.pairs, REPLIES))) for system in systems]
+    for row, more in zip(rows, bootstrap(measured, len(hits.pairs)), strict=False):
+        row.measures.update(more.measures)
+        row.intervals.update(more.intervals)
+        row.differences.update(more.differences)
 
 
 def _likelihood_measures(model: Model, test: Sequence[Pair]) -> dict[str, Measure]:

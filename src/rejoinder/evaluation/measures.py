@@ -9,12 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from sacrebleu.metrics.bleu import BLEU
 
 from rejoinder.corpus.pairs import Pair
-from rejoinder.corpus.words import is_chinese, words
+from rejoinder.corpus.words import COPIED_SHARE, is_chinese, words
 
 Weights = NDArray[np.float64]  # (posts,) all ones for the figure itself
 Measure = Callable[[Weights], float]
-
-COPIED_SHARE = 0.6
 
 
 def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Measure:

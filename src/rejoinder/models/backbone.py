@@ -40,10 +40,12 @@ class Best:
 
     A backbone that searches its vocabulary in parts may show `floors` the k best that it has
     so far. It gets back, for each row, the one at or below which a token is of no use and need not be found.
+    With some `slack`, it may also pass over a part whose whole log-probability is no further than that above the floor.
     """
 
     k: int
     floors: Callable[[Choices], Floats]
+    slack: float = 0.0
 
 
 @dataclass(frozen=True)

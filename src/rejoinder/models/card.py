@@ -18,8 +18,9 @@ def model_card(model: Model) -> str:
     return "\n".join(filter(None, sections))
 
 
-def _table(title: str, left: str, right: str, rows: Mapping[str, float]) -> str:
-    lines = [f"| {_as_text(name)} | {round(value, 2):,} |\n" for name, value in rows.items()]
+def _table(title: str, left: str, right: str, rows: Mapping[str, float | str]) -> str:
+    shown = {name: value if isinstance(value, str) else f"{round(value, 2):,}" for name, value in rows.items()}
+    lines = [f"| {_as_text(name)} | {value} |\n" for name, value in shown.items()]
     return f"## {title}\n\n| {left} | {right} |\n|---|--:|\n" + "".join(lines) if lines else ""
 
 

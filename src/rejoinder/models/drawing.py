@@ -23,8 +23,8 @@ def draw_tokens(log_probs: Floats, draw: Draw, bans: Bans) -> Choices:
     # A block first, then a token in it: a running sum over the whole vocabulary costs more than the model's step.
     rows = np.arange(count)[:, None]
     blocks = masses.reshape(count, -1, _BLOCK)
-    block, inside = _invert(np.einsum("rbt->rb", blocks)[:, None], draw.uniforms)
-    tokens = block * _BLOCK + _invert(blocks[rows, block], inside)[0]
+    block, inside = invert(np.einsum("rbt->rb", blocks)[:, None], draw.uniforms)
+    tokens = block * _BLOCK + invert(blocks[rows, block], inside)[0]
     return Choices(tokens, np.where(highest > -np.inf, log_probs[rows, tokens], -np.inf))
 
 
@@ -35,7 +35,7 @@ def _nucleus_floor(masses: Floats, top_p: float) -> Floats:
     return np.take_along_axis(descending, (totals >= top_p * totals[:, -1:]).argmax(axis=1)[:, None], axis=1)
 
 
-def _invert(masses: Floats, uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def invert(masses: Floats, uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The entry of the last axis that each uniform falls in, and a new uniform: how far into that entry it fell."""
     totals = masses.cumsum(axis=-1, dtype=np.float64)
     points = (np.minimum(uniforms, 1 - 1e-12) * totals[..., -1])[..., None]

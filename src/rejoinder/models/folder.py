@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -18,6 +19,7 @@ from rejoinder.settings import Settings
 from rejoinder.storage import MODEL_FOLDER
 
 _CLASSIFIER = "function_classifier"
+_SEPARATOR = "/"  # between a scorer's name and that of its weight
 
 
 def save_model(model: Model, folder: Path, force: bool = False) -> None:
@@ -29,7 +31,10 @@ def save_model(model: Model, folder: Path, force: bool = False) -> None:
         "unlabelled": [model.codec.post_functions.unlabelled, model.codec.reply_functions.unlabelled],
         "summary": model.summary,
     }
-    weights = {name: weight.detach().cpu().contiguous() for name, weight in model.backbone.weights.items()}
+    tensors = dict(model.backbone.weights)
+    for scorer, group in model.scorers.items():
+        tensors |= {f"{scorer}{_SEPARATOR}{name}": weight for name, weight in group.items()}
+    weights = {name: weight.detach().cpu().contiguous() for name, weight in tensors.items()}
     weights[_CLASSIFIER] = torch.from_numpy(model.classifier.weights)
     with MODEL_FOLDER.write(folder, manifest, force) as staging:
         (staging / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
@@ -52,10 +57,24 @@ def load_model(folder: Path, device: str = "auto") -> Model:
         )
         weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
         classifier = Classifier(weights.pop(_CLASSIFIER).numpy())
+        scorers: dict[str, dict[str, torch.Tensor]] = {}
+        for key in [key for key in weights if _SEPARATOR in key]:
+            scorer, name = key.split(_SEPARATOR)
+            scorers.setdefault(scorer, {})[name] = weights.pop(key).to(target)
         backbone = Lstm.restore(settings.model, codec.sizes, {name: w.to(target) for name, w in weights.items()})
         log = [json.loads(line) for line in (folder / "log.jsonl").read_text("utf-8").splitlines()]
-        return Model(codec, backbone, classifier, settings, manifest["summary"], log)
+        if manifest["version"] == 1:
+            _upgrade_format_1(manifest["summary"], log)
+        return Model(codec, backbone, classifier, settings, manifest["summary"], log, scorers)
     except Exception as error:  # tokenizers raises plain Exception
         raise RejoinderError(
             f"{folder} is a damaged model ({error}). Restore it from a copy, or train again."
         ) from error
+
+
+def _upgrade_format_1(summary: dict[str, Any], log: list[dict[str, Any]]) -> None:
+    """Format 1 had one stage of training, and left the mean length of a reply implicit in its log."""
+    summary["reply_tokens"] = log[-1]["tokens"] / (log[-1]["epochs"] * summary["train_pairs"])
+    summary["reward"] = "none"
+    for entry in log:
+        entry["stage"] = "likelihood"

@@ -6,17 +6,19 @@ from numpy.typing import NDArray
 
 from rejoinder.corpus.batches import Batch, divide
 from rejoinder.models.backbone import Backbone
+from rejoinder.models.hardware import threads_for
 
 _TOKENS_AT_ONCE = 3000
 
 
 @torch.no_grad()
-def token_log_probs(backbone: Backbone, batch: Batch) -> list[NDArray[np.float64]]:
-    """The log-probability of each token of each reply."""
+def token_log_probs(backbone: Backbone, batch: Batch) -> NDArray[np.float64]:
+    """The log-probability of each of `batch.replies.tokens`."""
     lengths = batch.replies.lengths
-    scores = [np.empty(0)] * len(batch)
+    scores = np.empty(len(batch.replies.tokens))
     for rows in divide(np.argsort(lengths, kind="stable"), lengths, _TOKENS_AT_ONCE) if len(batch) else ():
-        log_probs = backbone.likelihood(batch.select(rows)).tokens.double().cpu().numpy()
-        for row, values in zip(rows, np.split(log_probs, lengths[rows].cumsum()[:-1]), strict=True):
-            scores[row] = values
+        part = batch.select(rows)
+        with threads_for(len(rows)):
+            log_probs = backbone.likelihood(part).tokens.double().cpu().numpy()
+        scores[batch.replies.offsets[rows][part.replies.owners] + part.replies.places] = log_probs
     return scores

@@ -1,5 +1,6 @@
 """How long a run may go on."""
 
+import math
 import time
 from dataclasses import dataclass
 from typing import Self
@@ -8,6 +9,7 @@ from rejoinder.settings import check_number
 
 DEFAULT_MINUTES = 10
 _SECONDS_TO_SAVE_AND_EXIT = 1.5
+_USUAL_STEP_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,17 @@ class Budget:
         if minutes is None:
             return cls(None, steps)
         return cls(started + 60 * check_number("minutes", minutes, 0.001, 10**6) - _SECONDS_TO_SAVE_AND_EXIT, steps)
+
+    def part(self, time_share: float, step_share: float) -> "Budget":
+        """For a stage that starts now: a share of the time that is left, and of the steps."""
+        now = time.monotonic()
+        deadline = None if self.deadline is None else now + time_share * (self.deadline - now)
+        return Budget(deadline, None if self.steps is None else math.ceil(step_share * self.steps))
+
+    def seconds(self) -> float:
+        """About how long it is, to size the work that takes no steps. Steps alone must give the same every time."""
+        by_steps = self.steps * _USUAL_STEP_SECONDS if self.steps else math.inf
+        return by_steps if self.deadline is None else min(by_steps, max(self.deadline - time.monotonic(), 0))
 
     def spent(self, step: int, started: float, reserve: float) -> float:
         """The share used of what was left at `started`, keeping `reserve` seconds for the work after the last step."""

@@ -19,9 +19,15 @@ _DROPOUT_PER_DOUBLING = 0.1
 
 class LikelihoodObjective:
     def __init__(
-        self, backbone: Backbone, valid: Batch, settings: TrainingSettings, generator: np.random.Generator
+        self,
+        backbone: Backbone,
+        valid: Batch,
+        settings: TrainingSettings,
+        generator: np.random.Generator,
+        earlier_epochs: float = 0.0,
     ) -> None:
         self.backbone, self.settings, self.generator = backbone, settings, generator
+        self.earlier_epochs = earlier_epochs
         self.valid = replace(valid, reply_functions=np.full_like(valid.reply_functions, UNKNOWN))
         self.device = next(iter(backbone.weights.values())).device
         self.bf16 = settings.precision == "bf16" or (settings.precision == "auto" and gains_from_bf16(self.device))
@@ -32,11 +38,12 @@ class LikelihoodObjective:
 
     def losses(self, batch: Batch, progress: Progress) -> Outcome:
         """The reply's function counts as one more token, to be told from the post."""
-        shown = replace(
-            batch, post_functions=self._hide(batch.post_functions), reply_functions=self._hide(batch.reply_functions)
-        )
+        shown = self.with_functions_hidden(batch)
+        if self.settings.hidden_posts:
+            shown = shown.without_posts(self.generator.random(len(batch)) < self.settings.hidden_posts)
         # Nothing can be overfitted before it is seen again, and until then dropout only slows learning.
-        dropout = min(self.settings.dropout, _DROPOUT_PER_DOUBLING * math.log2(max(progress.epochs, 1)))
+        epochs = self.earlier_epochs + progress.epochs
+        dropout = min(self.settings.dropout, _DROPOUT_PER_DOUBLING * math.log2(max(epochs, 1)))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             likelihood = self.backbone.likelihood(shown, dropout, estimate=self.settings.shortlist)
         labelled = (batch.reply_functions != UNKNOWN).nonzero()[0]
@@ -45,9 +52,14 @@ class LikelihoodObjective:
         return Outcome({"reply": loss - functions / len(likelihood.tokens)}, {"loss": loss.item()})
 
     def validate(self, weights: WeightSets) -> dict[str, float]:
-        loss = -float(np.concatenate(token_log_probs(self.backbone.with_weights(weights["reply"]), self.valid)).mean())
+        loss = -float(token_log_probs(self.backbone.with_weights(weights["reply"]), self.valid).mean())
         return {"valid_loss": loss, "valid_perplexity": math.exp(min(loss, 700))}
 
-    def _hide(self, functions: Integers) -> Integers:
+    def with_functions_hidden(self, batch: Batch) -> Batch:
         """A function may be unknown when the model is used, so it trains on that value too."""
+        return replace(
+            batch, post_functions=self._hide(batch.post_functions), reply_functions=self._hide(batch.reply_functions)
+        )
+
+    def _hide(self, functions: Integers) -> Integers:
         return np.where(self.generator.random(len(functions)) < self.settings.hidden_functions, UNKNOWN, functions)

@@ -20,6 +20,14 @@ class Outcome(NamedTuple):
     figures: dict[str, float]  # to log
 
 
+class Collapse(Exception):
+    """The weights under validation have gone bad, and the run must end without them."""
+
+    def __init__(self, symptom: str, figures: dict[str, float]) -> None:
+        super().__init__(symptom)
+        self.figures = figures
+
+
 class Objective(Protocol):
     @property
     def weights(self) -> WeightSets:
@@ -28,4 +36,7 @@ class Objective(Protocol):
     def losses(self, batch: Batch, progress: Progress) -> Outcome: ...
 
     def validate(self, weights: WeightSets) -> dict[str, float]:
-        """Held-out figures for these weights. The loop keeps the weights with the lowest "valid_loss"."""
+        """Held-out figures for these weights, or `Collapse`.
+
+        The loop keeps the weights with the lowest "valid_loss" or, where there is no such figure, the last.
+        """

@@ -1,9 +1,15 @@
-"""From a corpus to a trained model."""
+"""From a corpus to a trained model: which stages run, and how they share the budget."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from rejoinder.corpus.batches import shuffled_batches
+from rejoinder.corpus.batches import Batch, spread_rows
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.tokenizer import Tokenizer
@@ -13,13 +19,30 @@ from rejoinder.models.hardware import keep_freed_memory
 from rejoinder.models.lstm.backbone import Lstm
 from rejoinder.models.model import Codec, Model
 from rejoinder.progress import Reporter
-from rejoinder.settings import Settings, TextSettings
+from rejoinder.settings import Settings, TextSettings, TrainingSettings
+from rejoinder.training import scorers
 from rejoinder.training.budget import Budget
-from rejoinder.training.likelihood import LikelihoodObjective
-from rejoinder.training.loop import Pace, fit
+from rejoinder.training.policy import frozen_copy
+from rejoinder.training.reinforcing import reinforce
+from rejoinder.training.run import MOST_VALIDATION_PAIRS, Run, Stage
 
-_MOST_VALIDATION_PAIRS = 1500
-_FEWEST_STEPS_AN_EPOCH = 20
+
+class _Plan(NamedTuple):
+    name: str
+    title: str
+    learn: Callable[[Run, Stage], None]
+    time: float  # beside the other stages'; what one leaves unused goes to those after it
+    steps: float  # as a share of --steps
+
+
+_VECTORS = _Plan("cosine", "Word vectors", scorers.learn_vectors, 1.5, 0.02)
+_SCORERS = [
+    _Plan("backward", "Backward model", scorers.learn_backward, 18, 0.3),
+    _Plan("topic", "Topic scorer", scorers.learn_matcher, 4, 0.25),
+    _Plan("bilinear", "Bilinear scorer", scorers.learn_matcher, 2, 0.25),
+    _Plan("match-pyramid", "MatchPyramid", scorers.learn_matcher, 1.5, 0.25),
+]
+_CALIBRATION = _Plan("coherence", "Calibration", scorers.learn_calibration, 1, 0.02)
 
 
 def learn_codec(pairs: list[Pair], settings: TextSettings, functions: bool) -> Codec:
@@ -35,41 +58,104 @@ def learn_codec(pairs: list[Pair], settings: TextSettings, functions: bool) -> C
 def train_model(
     corpus: Corpus,
     settings: Settings,
+    rewards: Sequence[str],
     budget: Budget,
     seed: int,
     functions: bool,
     device: torch.device,
     reporter: Reporter,
 ) -> Model:
+    """`rewards` is ("none",) for likelihood alone, ("auto",) to add the scorers, or the rewards to go on with."""
     keep_freed_memory()
+    if "none" in rewards:
+        settings = replace(settings, training=replace(settings.training, hidden_posts=0.0))
     codec = learn_codec(corpus.train, settings.text, functions)
     train, cut = codec.batch(corpus.train)
-    valid, _ = codec.batch(corpus.valid[:: -(-len(corpus.valid) // _MOST_VALIDATION_PAIRS)])
     reporter.note(
         f"{len(train):,} training pairs, {len(codec.tokenizer):,} tokens in the vocabulary. Cut to the model's window: "
         f"{cut['posts']:,} posts and {cut['replies']:,} replies."
     )
-    tokens = min(settings.training.batch_tokens, max(len(train.replies.tokens) // _FEWEST_STEPS_AN_EPOCH, 100))
-    # Validate each epoch, more often on a large corpus, but never so often that it takes over a tenth of the time.
-    validate_every = max(min(len(train), 20 * _MOST_VALIDATION_PAIRS), 3 * len(valid), tokens)
-    pace = Pace(len(train), validate_every, len(valid.replies.tokens))
     generator = np.random.default_rng(seed)
     classifier = Classifier.fit(train.replies, train.reply_functions, len(codec.reply_functions), generator)
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
+    plans = [_Plan("likelihood", "Training", _learn_replies, 72, 1)]
+    if "none" not in rewards:
+        plans = [_VECTORS, *plans, *_SCORERS, _CALIBRATION]
+    if not {"none", "auto"} & set(rewards):
+        plans += [_reinforcement(rewards, 25, 0.25), _CALIBRATION]
+    with _seeded(seed, device):
         counts = np.bincount(train.replies.tokens, minlength=len(codec.tokenizer))
         backbone = Lstm.create(settings.model, codec.sizes, counts, device)
-        objective = LikelihoodObjective(backbone, valid, settings.training, generator)
-        batches = shuffled_batches(train, tokens, generator)
-        log, kept = fit(objective, batches, pace, budget, settings.training, reporter)
-    summary = {
-        **{f"{split}_pairs": count for split, count in corpus.counts()["splits"].items()},
-        **{f"cut_{side}": count for side, count in cut.items()},
-        "vocabulary": len(codec.tokenizer),
-        "weights": sum(weight.numel() for weight in backbone.weights.values()),
-        "seed": seed,
-        "steps": log[-1]["step"],
-        "kept_step": kept["step"],
-        "valid_perplexity": kept["valid_perplexity"],
-    }
-    return Model(codec, backbone, classifier, settings, summary, log)
+        summary = {
+            **{f"{split}_pairs": count for split, count in corpus.counts()["splits"].items()},
+            **{f"cut_{side}": count for side, count in cut.items()},
+            "reply_tokens": float(train.replies.lengths.mean()),
+            "vocabulary": len(codec.tokenizer),
+            "weights": sum(weight.numel() for weight in backbone.weights.values()),
+            "seed": seed,
+            "reward": "+".join(rewards),
+        }
+        model = Model(codec, backbone, classifier, settings, summary)
+        _follow(plans, Run(model, train, _held_out(codec, corpus), generator, reporter), budget)
+    return model
+
+
+def reinforce_model(
+    start: Model,
+    corpus: Corpus,
+    settings: Settings,
+    rewards: Sequence[str],
+    budget: Budget,
+    seed: int,
+    reporter: Reporter,
+) -> Model:
+    """A copy of the model, trained on `rewards` after learning any scorer that it lacks. ("none",) is the control."""
+    if not settings.training.hidden_posts and "none" not in rewards:
+        settings = replace(settings, training=replace(settings.training, hidden_posts=TrainingSettings.hidden_posts))
+    summary = start.summary | {"reward": "+".join(rewards)}
+    backbone = frozen_copy(start.backbone)
+    model = Model(start.codec, backbone, start.classifier, settings, summary, list(start.log), dict(start.scorers))
+    if "none" in rewards:
+        plans = [_Plan("control", "Training", _go_on_with_likelihood, 40, 1)]
+    else:
+        plans = [plan for plan in (_VECTORS, *_SCORERS) if plan.name not in model.scorers]
+        plans.append(_reinforcement(rewards, 40, 1))
+    if "none" not in rewards or model.scorers:
+        plans.append(_CALIBRATION)
+    train, valid = model.codec.batch(corpus.train)[0], _held_out(model.codec, corpus)
+    with _seeded(seed, next(iter(backbone.weights.values())).device):
+        _follow(plans, Run(model, train, valid, np.random.default_rng(seed), reporter), budget)
+    return model
+
+
+def _follow(plans: list[_Plan], run: Run, budget: Budget) -> None:
+    for place, plan in enumerate(plans):
+        part = budget.part(plan.time / sum(later.time for later in plans[place:]), plan.steps)
+        plan.learn(run, Stage(plan.name, plan.title, part))
+
+
+def _learn_replies(run: Run, stage: Stage) -> None:
+    model = run.model
+    kept = run.fit_likelihood(stage, model.backbone, run.train, run.valid, model.settings.training)
+    model.summary.update(steps=model.log[-1]["step"], kept_step=kept["step"], valid_perplexity=kept["valid_perplexity"])
+
+
+def _go_on_with_likelihood(run: Run, stage: Stage) -> None:
+    model, settings = run.model, run.model.settings
+    training = replace(settings.training, rate=settings.coherence.rate)
+    kept = run.fit_likelihood(stage, model.backbone, run.train, run.valid, training)
+    model.summary["valid_perplexity"] = kept["valid_perplexity"]
+
+
+def _reinforcement(rewards: Sequence[str], time: float, steps: float) -> _Plan:
+    return _Plan("reinforcement", "Reinforcing", partial(reinforce, names=rewards), time, steps)
+
+
+def _held_out(codec: Codec, corpus: Corpus) -> Batch:
+    return codec.batch([corpus.valid[row] for row in spread_rows(len(corpus.valid), MOST_VALIDATION_PAIRS)])[0]
+
+
+@contextmanager
+def _seeded(seed: int, device: torch.device) -> Iterator[None]:
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield

@@ -10,7 +10,6 @@ from torch import Tensor
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
-from rejoinder.models.drawing import draw_tokens
 from rejoinder.models.hardware import threads_for
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.network import Memory, Network
@@ -61,7 +60,7 @@ class Lstm:
         self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: bool = False
     ) -> Likelihood:
         network, fused = self._network, not second_order
-        memory, carries = network.read(batch.posts, dropout, fused)
+        memory, carries = self._read(batch.posts, dropout, fused)
         post_functions = self._tensor(batch.post_functions)
         tasks = network.tasks(post_functions, self._tensor(batch.reply_functions))
         packing = Packing.of(batch.replies, network.device)
@@ -77,6 +76,15 @@ class Lstm:
         log_probs = network.output().target_log_probs(features, packing.tokens, estimate)
         in_order = torch.empty_like(log_probs).index_copy(0, packing.source, log_probs)
         return Likelihood(in_order, network.function_log_probs(memory, post_functions))
+
+    def _read(self, posts: Sequences, dropout: float, fused: bool) -> tuple[Memory, list[Carry]]:
+        """A post with many replies is read once."""
+        distinct, places = posts.distinct()
+        memory, carries = self._network.read(distinct, dropout, fused)
+        if len(distinct) == len(posts):
+            return memory, carries
+        rows = self._tensor(places)
+        return memory.select(rows), [carry.select(rows) for carry in carries]
 
     @torch.inference_mode()
     def encode(self, posts: Sequences, post_functions: Integers) -> tuple[_Encoded, Floats]:
@@ -97,7 +105,7 @@ class Lstm:
             state, features = self._advance(state, tokens)
             if isinstance(pick, Best):
                 return state, state.output.best(features, pick, bans)
-            return state, draw_tokens(state.output.log_probs(features).cpu().numpy(), pick, bans)
+            return state, state.output.draw(features, pick, bans)
 
     def _advance(self, state: _State, tokens: Integers) -> tuple[_State, Tensor]:
         network, posts = self._network, self._tensor(state.posts)

@@ -13,7 +13,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from rejoinder.corpus.batches import Integers
-from rejoinder.models.backbone import Bans, Best, Choices, Floats
+from rejoinder.models.backbone import Bans, Best, Choices, Draw, Floats
+from rejoinder.models.drawing import draw_tokens, invert
 
 FREQUENT = 512
 _ALWAYS_SHORTLISTED = 400
@@ -75,6 +76,20 @@ class Output:
         ]
         return torch.cat([first[:, : self.bounds[1]], *rare], dim=1)
 
+    def draw(self, features: Tensor, draw: Draw, bans: Bans) -> Choices:
+        """From the model's own distribution, a draw needs only the cluster that it falls in."""
+        if (draw.temperature, draw.top_p, draw.uniforms.shape[1]) != (1, 1, 1) or any(map(len, bans)):
+            return draw_tokens(self.log_probs(features).cpu().numpy(), draw, bans)
+        columns, log_probs, inside = _drawn(features, *self.first, draw.uniforms[:, 0])
+        tokens = columns.copy()
+        for number, layer in enumerate(self.clusters):
+            if len(rows := (columns == self.bounds[1] + number).nonzero()[0]):
+                opened = features.index_select(0, torch.as_tensor(rows, device=features.device))
+                within, more, _ = _drawn(opened, *layer, inside[rows])
+                tokens[rows] = self.bounds[number + 1] + within
+                log_probs[rows] += more
+        return Choices(tokens[:, None], log_probs[:, None])
+
     def best(self, features: Tensor, best: Best, bans: Bans) -> Choices:
         """No token is likelier than its cluster, so a cluster is opened only for the rows that it could help."""
         first = F.linear(features, *self.first).log_softmax(dim=1).cpu().numpy()
@@ -82,7 +97,7 @@ class Output:
         floors = np.maximum(best.floors(Choices(tokens, log_probs)), log_probs[:, -1])
         for number, layer in enumerate(self.clusters):
             shares = first[:, self.bounds[1] + number]
-            rows = (shares > floors).nonzero()[0]
+            rows = (shares > floors + best.slack).nonzero()[0]
             if not len(rows):
                 continue
             opened = features.index_select(0, torch.as_tensor(rows, device=features.device))
@@ -100,6 +115,12 @@ class Output:
 
 def _picked(features: Tensor, weight: Tensor, bias: Tensor, columns: Tensor) -> Tensor:
     return -F.cross_entropy(F.linear(features, weight, bias), columns, reduction="none")
+
+
+def _drawn(features: Tensor, weight: Tensor, bias: Tensor, uniforms: np.ndarray) -> tuple[Integers, Floats, np.ndarray]:
+    log_probs = F.linear(features, weight, bias).log_softmax(dim=1).cpu().numpy()
+    columns, inside = invert(np.exp(log_probs), uniforms)
+    return columns, log_probs[np.arange(len(columns)), columns], inside
 
 
 def _top(log_probs: Floats, k: int, rows: Integers, start: int, bans: Bans) -> Choices:

@@ -1,0 +1,1 @@
+"""Choosing among replies that the user has approved."""

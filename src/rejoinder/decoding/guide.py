@@ -1,0 +1,43 @@
+"""What `best` prefers among the tokens that the model finds plausible. The values were chosen on validation posts."""
+
+import numpy as np
+
+from rejoinder.corpus.batches import Integers, Sequences
+from rejoinder.corpus.tokenizer import END
+from rejoinder.decoding.advisers import Topic
+from rejoinder.decoding.search import Frontier
+from rejoinder.models.backbone import Choices
+from rejoinder.models.model import Model
+
+TOPIC_WEIGHT = 0.45
+RARITY_WEIGHT = 0.45
+COMMON = 60  # a word among this many commonest tokens loses by its rarity
+REPEAT_PENALTY = 1.0
+EARLY_END_PENALTY = 1.0
+EARLY = 0.75  # of the mean length of people's replies
+TEMPERATURE = 0.6
+OPENING_TEMPERATURE = 0.7
+
+
+class Guide:
+    def __init__(self, model: Model, topic: Topic | None, posts: Sequences, owners: Integers) -> None:
+        """`owners` names the post of each search."""
+        self.stems, self.topic, self.owners = model.codec.stems, topic, owners
+        self.in_post = self.stems.said_in(posts)
+        self.queries = topic.queries(posts) if topic else np.empty(0)
+        self.early = EARLY * model.summary["reply_tokens"]
+
+    def __call__(self, frontier: Frontier, choices: Choices) -> np.ndarray:
+        """Logits for the choices, (rows, k)."""
+        tokens, history = choices.tokens, frontier.history
+        rows, posts = np.arange(len(tokens))[:, None], self.owners[frontier.searches]
+        again = self.stems.among(self.stems.said(history, rows, len(rows)), tokens, rows)
+        new = self.stems.is_word[tokens] & ~again & ~self.stems.among(self.in_post, tokens, posts[:, None])
+        # Ids are in order of frequency, so by Zipf's law log(id) is a token's information, up to a constant.
+        bonus = RARITY_WEIGHT * np.log((1 + tokens) / COMMON)
+        if self.topic:
+            bonus += TOPIC_WEIGHT * np.einsum("rkd,rd->rk", self.topic.replies[tokens], self.queries[posts])
+        logits = choices.log_probs + new * bonus - REPEAT_PENALTY * again
+        if history.shape[1] < self.early:
+            logits -= EARLY_END_PENALTY * (tokens == END)
+        return logits / (TEMPERATURE if history.size else OPENING_TEMPERATURE)

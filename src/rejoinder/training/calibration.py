@@ -1,0 +1,42 @@
+"""Weighing the default scorer's evidence on held-out pairs, so that its score is a log-odds."""
+
+from dataclasses import replace
+
+import numpy as np
+import scipy
+
+from rejoinder.coherence.mixture import USUAL_WEIGHTS, CoherenceScorer
+from rejoinder.coherence.scorer import Scores
+from rejoinder.corpus.batches import Batch
+from rejoinder.training.budget import Budget
+
+_PAIRS_AT_ONCE = 64
+_PRIOR_PRECISION = 10.0  # holds the weights near the usual ones where pairs are few, or too easy to tell apart
+
+
+def calibrate(scorer: CoherenceScorer, valid: Batch, budget: Budget, generator: np.random.Generator) -> Scores:
+    """Set each pair against its post with another's reply, for as many pairs as there is time for."""
+    true, mismatched = [], []
+    for rows in np.array_split(generator.permutation(len(valid)), -(-len(valid) // _PAIRS_AT_ONCE)):
+        batch = valid.select(rows)
+        others = np.roll(np.arange(len(rows)), 1)
+        posts, replies = batch.posts.distinct()[1], batch.replies.distinct()[1]
+        usable = (posts != posts[others]) & (replies != replies[others])
+        true.append(scorer.evidence(batch)[usable])
+        mismatched.append(scorer.evidence(replace(batch, replies=batch.replies.select(others)))[usable])
+        if not budget.seconds():
+            break
+    return logistic_weights(np.concatenate(true), np.concatenate(mismatched))
+
+
+def logistic_weights(true: Scores, mismatched: Scores) -> Scores:
+    """Logistic regression. Only the bias, which is last, may be negative: evidence for a reply never counts against."""
+    signed = np.concatenate([true, -mismatched])
+
+    def loss(weights: Scores) -> tuple[float, Scores]:
+        margins, shift = signed @ weights, weights - USUAL_WEIGHTS
+        value = np.logaddexp(0, -margins).sum() + _PRIOR_PRECISION * shift @ shift / 2
+        return value, _PRIOR_PRECISION * shift - scipy.special.expit(-margins) @ signed
+
+    bounds = [*[(0, None)] * (len(USUAL_WEIGHTS) - 1), (None, None)]
+    return scipy.optimize.minimize(loss, USUAL_WEIGHTS, jac=True, bounds=bounds).x
