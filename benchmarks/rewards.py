@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("model", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--minutes", type=float, default=2)
+    parser.add_argument("--minutes", type=float, default=1.5)
     parser.add_argument("--posts", type=int, default=1000)
     arguments = parser.parse_args()
     corpus, work = Corpus.read([arguments.corpus]), arguments.work

@@ -9,23 +9,24 @@ from rejoinder.decoding.search import Frontier
 from rejoinder.models.backbone import Choices
 from rejoinder.models.model import Model
 
-TOPIC_WEIGHT = 0.45
+TOPIC_WEIGHT = 0.5
 RARITY_WEIGHT = 0.45
 COMMON = 60  # a word among this many commonest tokens loses by its rarity
 REPEAT_PENALTY = 1.0
-EARLY_END_PENALTY = 1.0
+EARLY_END_PENALTY = 1.3
 EARLY = 0.75  # of the mean length of people's replies
 TEMPERATURE = 0.6
-OPENING_TEMPERATURE = 0.7
 
 
 class Guide:
-    def __init__(self, model: Model, topic: Topic | None, posts: Sequences, owners: Integers) -> None:
+    def __init__(
+        self, model: Model, topic: Topic | None, posts: Sequences, owners: Integers, opening_temperature: float
+    ) -> None:
         """`owners` names the post of each search."""
         self.stems, self.topic, self.owners = model.codec.stems, topic, owners
         self.in_post = self.stems.said_in(posts)
         self.queries = topic.queries(posts) if topic else np.empty(0)
-        self.early = EARLY * model.summary["reply_tokens"]
+        self.early, self.opening_temperature = EARLY * model.summary["reply_tokens"], opening_temperature
 
     def __call__(self, frontier: Frontier, choices: Choices) -> np.ndarray:
         """Logits for the choices, (rows, k)."""
@@ -40,4 +41,4 @@ class Guide:
         logits = choices.log_probs + new * bonus - REPEAT_PENALTY * again
         if history.shape[1] < self.early:
             logits -= EARLY_END_PENALTY * (tokens == END)
-        return logits / (TEMPERATURE if history.size else OPENING_TEMPERATURE)
+        return logits / (TEMPERATURE if history.size else self.opening_temperature)

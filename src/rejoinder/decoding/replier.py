@@ -27,12 +27,13 @@ BEAM_WIDTHS = {"greedy": 1, "beam": 5, "mmi": 20}
 class Effort(NamedTuple):
     """How `best` searches and ranks. The values were chosen on validation posts."""
 
-    spare_walkers: int  # for a post, besides two for each reply
+    spare_walkers: int  # for a post, besides one for each reply
+    opening_temperature: float  # of the first token
     clarity_weight: float  # of log P(function | reply)
 
 
-FREE = Effort(14, 0.5)
-STEERED = Effort(16, 4.0)  # a function that is asked for may not suit the post
+FREE = Effort(17, 0.7, 0.3)
+STEERED = Effort(19, 1.2, 10.0)  # a function that is asked for may not suit the post
 # A walk is given up once it is less likely than the replies already found by this many of people's tokens.
 MARGIN_TOKENS, LEAST_MARGIN = 5.0, 8.0
 
@@ -57,7 +58,7 @@ class Replier:
         self.constraints = Constraints(text.reply_window, text.no_repeat, tokenizer.unwritable, tokenizer.blank)
         self.functions = np.array(inventory.candidates() if function is None else inventory.resolve(function))
         self.effort = FREE if function is None else STEERED
-        self.walkers = self.effort.spare_walkers + 2 * options.n
+        self.walkers = self.effort.spare_walkers + options.n
         self.sampling = options.decoding == "sample"
         self.seed = 0 if not self.sampling else secrets.randbits(32) if options.seed is None else options.seed
 
@@ -148,7 +149,7 @@ class Replier:
             for group in groups:  # evenly spaced first draws cover more openings than independent ones
                 group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
             frontier.margin = max(MARGIN_TOKENS * token_loss(self.model), LEAST_MARGIN)
-            guide = Guide(self.model, self.advisers.topic, posts.tokens, owners)
+            guide = Guide(self.model, self.advisers.topic, posts.tokens, owners, self.effort.opening_temperature)
             walk(frontier, np.repeat(np.arange(len(owners)), walkers), np.concatenate(groups), guide)
         else:
             if options.decoding == "mmi":

@@ -13,7 +13,7 @@ from rejoinder.models.drawing import invert
 
 PLAUSIBLE_TOKENS = 24
 PLAUSIBLE_GAP = 3.0  # in log-probability, below the likeliest token
-SLACK = 2.0  # a rare token seldom holds more than e⁻² of its cluster, unless that cluster is likely
+SLACK = 1.5  # a rare token seldom holds more than a fifth of its cluster, unless that cluster is likely
 
 
 def beam_search(frontier: Frontier, width: int) -> None:
