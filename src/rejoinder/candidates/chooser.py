@@ -7,18 +7,18 @@ import numpy as np
 from rejoinder.candidates.index import Index
 from rejoinder.candidates.shortlist import Shortlist
 from rejoinder.coherence.mixture import CoherenceScorer
-from rejoinder.coherence.scorer import Scores
 from rejoinder.corpus.batches import Batch, Integers, Sequences, divide
 from rejoinder.decoding.options import Options
-from rejoinder.decoding.ranking import probability
-from rejoinder.decoding.selection import Reply, really_differ
+from rejoinder.decoding.selection import Reply, probability, really_differ
 from rejoinder.errors import RejoinderError
 from rejoinder.functions.inventory import UNKNOWN, Inventory
+from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Model
 
-# In log-odds. The values were chosen on validation posts.
+# In log-odds.
 NEAR_POST_WEIGHT = 6.0  # times the squared likeness to a post that the file pairs the reply with
-LENGTH_WEIGHT = 3.0  # times the log of its length over the usual: a longer reply has more chances to seem to fit
+# Among many replies, a long one has more chances to seem to fit by luck. In a short list, its length is no fault.
+LENGTH_WEIGHT, SHORT_LIST = 0.45, 100  # times log(candidates / SHORT_LIST) log(length / the usual length)
 SHORTLIST_TOPIC_WEIGHT, SHORTLIST_OVERLAP_WEIGHT = 0.5, 2.0
 SPARE_CANDIDATES = 14
 
@@ -30,7 +30,10 @@ class Chooser:
     def __init__(self, model: Model, coherence: CoherenceScorer, index: Index) -> None:
         self.model, self.coherence, self.index = model, coherence, index
         self.shortlist = Shortlist(index, model.codec.stems, coherence.topic)
-        self.length_costs = LENGTH_WEIGHT * np.log(np.maximum(index.replies.lengths / model.summary["reply_tokens"], 1))
+        crowding = np.log(max(len(index.texts) / SHORT_LIST, 1))
+        self.length_costs = (
+            LENGTH_WEIGHT * crowding * np.log(np.maximum(index.replies.lengths / model.summary["reply_tokens"], 1))
+        )
         labels = [given or guessed for given, guessed in zip(index.labels, self._guessed_labels(), strict=True)]
         self.inventory = Inventory.of([*model.codec.reply_functions.names, *labels])
         numbers = {label: self.inventory.number(label) for label in set(labels)}

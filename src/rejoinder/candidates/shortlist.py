@@ -4,12 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from rejoinder.candidates.index import Index
-from rejoinder.coherence.scorer import Scores
 from rejoinder.coherence.topic import TopicScorer
 from rejoinder.corpus.bags import bags
 from rejoinder.corpus.batches import Sequences
 from rejoinder.corpus.stems import Stems
-from rejoinder.models.backbone import Floats
+from rejoinder.models.backbone import Floats, Scores
 
 
 class Likeness:

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from rejoinder.coherence.matcher import Matcher
-from rejoinder.coherence.scorer import Scores, TokenScorer
+from rejoinder.coherence.scorer import TokenScorer
 from rejoinder.corpus.batches import Batch, Sequences
 from rejoinder.corpus.pairs import Pair
+from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Codec
 
 _UNITS = 128

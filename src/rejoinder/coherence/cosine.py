@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rejoinder.coherence.scorer import Scores, TokenScorer
+from rejoinder.coherence.scorer import TokenScorer
 from rejoinder.corpus.batches import Batch, Sequences
-from rejoinder.models.backbone import Floats
+from rejoinder.models.backbone import Floats, Scores
 from rejoinder.models.model import Codec
 
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from rejoinder.coherence.scorer import Scores, TokenScorer
+from rejoinder.coherence.scorer import TokenScorer
 from rejoinder.corpus.batches import Batch, Sequences
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.tokenizer import END
 from rejoinder.functions.inventory import UNKNOWN
-from rejoinder.models.backbone import Backbone
+from rejoinder.models.backbone import Backbone, Scores
 from rejoinder.models.model import Codec, Model
 from rejoinder.models.scoring import token_log_probs
 

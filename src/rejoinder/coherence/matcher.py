@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rejoinder.coherence.scorer import Scores, TokenScorer
+from rejoinder.coherence.scorer import TokenScorer
 from rejoinder.corpus.batches import Batch, Sequences, divide
+from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Codec
 
 _TOKENS_AT_ONCE = 4000

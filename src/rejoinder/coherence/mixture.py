@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rejoinder.coherence.likelihood import pointwise_information
-from rejoinder.coherence.scorer import Scores, TokenScorer
+from rejoinder.coherence.scorer import TokenScorer
 from rejoinder.coherence.topic import TopicScorer
 from rejoinder.corpus.batches import Batch
 from rejoinder.corpus.tokenizer import END
-from rejoinder.models.backbone import Backbone
+from rejoinder.models.backbone import Backbone, Scores
 from rejoinder.models.model import Codec
 
 EVIDENCE = ("forward", "backward", "topic", "repeated", "bias")

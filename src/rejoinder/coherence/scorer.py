@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rejoinder.corpus.batches import Batch
 from rejoinder.corpus.pairs import Pair
+from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Codec
-
-Scores = NDArray[np.float64]
 
 _PAIRS_AT_ONCE = 1024
 

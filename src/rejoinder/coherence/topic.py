@@ -14,9 +14,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from rejoinder.coherence.matcher import Matcher
-from rejoinder.coherence.scorer import Scores, TokenScorer
+from rejoinder.coherence.scorer import TokenScorer
 from rejoinder.corpus.batches import Batch, Sequences
-from rejoinder.models.backbone import Floats
+from rejoinder.models.backbone import Floats, Scores
 from rejoinder.models.model import Codec
 
 _GAIN_SPEED = 6.0  # a token's gain learns this much faster than its direction

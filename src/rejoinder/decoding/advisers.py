@@ -3,11 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from rejoinder.corpus.batches import Batch, Sequences
-from rejoinder.models.backbone import Floats
+from rejoinder.models.backbone import Floats, Scores
 
 
 class Topic(Protocol):
@@ -20,7 +17,7 @@ class Topic(Protocol):
 
 
 class Advisers(NamedTuple):
-    coherence: Callable[[Batch], NDArray[np.float64]]  # the log-odds that each reply fits its post
-    rough: Callable[[Batch], NDArray[np.float64]]  # a guess at that, which runs no network
-    backward: Callable[[Batch], NDArray[np.float64]]  # log P(post | reply)
+    coherence: Callable[[Batch], Scores]  # the log-odds that each reply fits its post
+    rough: Callable[[Batch], Scores]  # a guess at that, which runs no network
+    backward: Callable[[Batch], Scores]  # log P(post | reply)
     topic: Topic | None

@@ -1,4 +1,4 @@
-"""What `best` prefers among the tokens that the model finds plausible. The values were chosen on validation posts."""
+"""What `best` prefers among the tokens that the model finds plausible."""
 
 import numpy as np
 
@@ -20,10 +20,16 @@ TEMPERATURE = 0.6
 
 class Guide:
     def __init__(
-        self, model: Model, topic: Topic | None, posts: Sequences, owners: Integers, opening_temperature: float
+        self,
+        model: Model,
+        topic: Topic | None,
+        posts: Sequences,
+        owners: Integers,
+        opening_temperature: float,
+        boldness: float,
     ) -> None:
         """`owners` names the post of each search."""
-        self.stems, self.topic, self.owners = model.codec.stems, topic, owners
+        self.stems, self.topic, self.owners, self.boldness = model.codec.stems, topic, owners, boldness
         self.in_post = self.stems.said_in(posts)
         self.queries = topic.queries(posts) if topic else np.empty(0)
         self.early, self.opening_temperature = EARLY * model.summary["reply_tokens"], opening_temperature
@@ -38,7 +44,7 @@ class Guide:
         bonus = RARITY_WEIGHT * np.log((1 + tokens) / COMMON)
         if self.topic:
             bonus += TOPIC_WEIGHT * np.einsum("rkd,rd->rk", self.topic.replies[tokens], self.queries[posts])
-        logits = choices.log_probs + new * bonus - REPEAT_PENALTY * again
+        logits = choices.log_probs + self.boldness * new * bonus - REPEAT_PENALTY * again
         if history.shape[1] < self.early:
             logits -= EARLY_END_PENALTY * (tokens == END)
         return logits / (TEMPERATURE if history.size else self.opening_temperature)

@@ -10,32 +10,19 @@ import numpy as np
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.decoding.advisers import Advisers
+from rejoinder.decoding.best import FREE, STEERED, Drafter
 from rejoinder.decoding.constraints import Constraints
-from rejoinder.decoding.guide import Guide
 from rejoinder.decoding.options import Options
-from rejoinder.decoding.ranking import Scores, finalists, merits, mmi_scores, probability, token_loss
 from rejoinder.decoding.search import Frontier
-from rejoinder.decoding.selection import Candidate, Reply, Selection, share_out
-from rejoinder.decoding.strategies import beam_search, sample, walk
+from rejoinder.decoding.selection import Candidate, Reply, Selection, probability, share_out
+from rejoinder.decoding.strategies import beam_search, sample
 from rejoinder.functions.inventory import UNKNOWN
-from rejoinder.models.backbone import Floats
+from rejoinder.models.backbone import Floats, Scores
 from rejoinder.models.model import Model
 
 BEAM_WIDTHS = {"greedy": 1, "beam": 5, "mmi": 20}
-
-
-class Effort(NamedTuple):
-    """How `best` searches and ranks. The values were chosen on validation posts."""
-
-    spare_walkers: int  # for a post, besides one for each reply
-    opening_temperature: float  # of the first token
-    clarity_weight: float  # of log P(function | reply)
-
-
-FREE = Effort(17, 0.7, 0.3)
-STEERED = Effort(19, 1.2, 10.0)  # a function that is asked for may not suit the post
-# A walk is given up once it is less likely than the replies already found by this many of people's tokens.
-MARGIN_TOKENS, LEAST_MARGIN = 5.0, 8.0
+MMI_BACKWARD_WEIGHT = 1.0  # λ
+MMI_LENGTH_WEIGHT = 0.35  # γ, as a share of the model's mean loss on people's tokens
 
 _ROWS_AT_ONCE = {"best": 1500, "mmi": 2000, "beam": 2000, "greedy": 400, "sample": 400}
 _SPARE_ROUNDS = 8
@@ -57,16 +44,18 @@ class Replier:
         tokenizer, inventory, text = self.codec.tokenizer, self.codec.reply_functions, self.codec.text
         self.constraints = Constraints(text.reply_window, text.no_repeat, tokenizer.unwritable, tokenizer.blank)
         self.functions = np.array(inventory.candidates() if function is None else inventory.resolve(function))
-        self.effort = FREE if function is None else STEERED
-        self.walkers = self.effort.spare_walkers + options.n
+        self.drafter = Drafter(model, advisers, FREE if function is None else STEERED, options.n)
         self.sampling = options.decoding == "sample"
-        self.seed = 0 if not self.sampling else secrets.randbits(32) if options.seed is None else options.seed
+        seed = secrets.randbits(32) if options.seed is None else options.seed
+        self.seed = seed if self.sampling else 0  # `best` draws too, but always the same
 
     def __call__(self, posts: Sequence[str], post_functions: Sequence[str | None]) -> list[list[Reply]]:
         """The replies to each post, best first. No post's replies depend on the other posts, rounding aside."""
         tokens, options = self.codec.posts(posts), self.options
         numbers = np.array([self.codec.post_functions.number(name) for name in post_functions], dtype=np.int64)
-        rows_each = self.walkers if options.decoding == "best" else options.n * BEAM_WIDTHS.get(options.decoding, 1)
+        rows_each = (
+            self.drafter.drafts if options.decoding == "best" else options.n * BEAM_WIDTHS.get(options.decoding, 1)
+        )
         order, step = np.argsort(tokens.lengths, kind="stable"), max(1, _ROWS_AT_ONCE[options.decoding] // rows_each)
         replies: list[list[Reply]] = [[] for _ in posts]
         for rows in (order[start : start + step] for start in range(0, len(posts), step)):
@@ -112,8 +101,7 @@ class Replier:
         state = self.model.backbone.start(posts.encoded, owners, functions)
         openings = [list(selections[post].tried_openings) for post in owners]
         frontier = Frontier(self.model.backbone, state, openings, counts.tolist(), self.constraints)
-        walkers = -(-self.walkers * counts // self.options.n)
-        self._search(frontier, posts, owners, walkers)
+        self._search(frontier, posts, owners)
 
         hypotheses = [hypothesis for found in frontier.found for hypothesis in found]
         if not hypotheses:
@@ -124,7 +112,7 @@ class Replier:
         batch = Batch(posts.tokens.select(owners), replies, posts.functions[owners], functions)
         log_probs = posts.priors[owners, functions] + [hypothesis.log_prob for hypothesis in hypotheses]
         pools: dict[int, list[Candidate]] = defaultdict(list)
-        for place, score in self._ranked(batch, log_probs, sources, walkers):
+        for place, score in self._ranked(batch, log_probs, sources, frontier.keep):
             pools[owners[place]].append(Candidate(hypotheses[place].tokens, int(functions[place]), score))
         return pools
 
@@ -139,38 +127,30 @@ class Replier:
             else:
                 yield Counter({functions[place]: count for place, count in share_out(chance, n).items()})
 
-    def _search(self, frontier: Frontier, posts: _Posts, owners: Integers, walkers: Integers) -> None:
-        options, longest = self.options, self.constraints.max_tokens
+    def _search(self, frontier: Frontier, posts: _Posts, owners: Integers) -> None:
+        options = self.options
         if self.sampling:
-            uniforms = np.array([posts.streams[post].random(longest) for post in owners])
+            uniforms = np.array([posts.streams[post].random(self.constraints.max_tokens) for post in owners])
             sample(frontier, uniforms, options.temperature, options.top_p)
         elif options.decoding == "best":
-            groups = [posts.streams[post].random((size, longest)) for post, size in zip(owners, walkers, strict=True)]
-            for group in groups:  # evenly spaced first draws cover more openings than independent ones
-                group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
-            frontier.margin = max(MARGIN_TOKENS * token_loss(self.model), LEAST_MARGIN)
-            guide = Guide(self.model, self.advisers.topic, posts.tokens, owners, self.effort.opening_temperature)
-            walk(frontier, np.repeat(np.arange(len(owners)), walkers), np.concatenate(groups), guide)
+            self.drafter.search(frontier, posts.tokens, owners, posts.streams)
         else:
             if options.decoding == "mmi":
                 frontier.keep = np.maximum(frontier.keep, BEAM_WIDTHS["mmi"]).tolist()
             beam_search(frontier, BEAM_WIDTHS[options.decoding])
 
     def _ranked(
-        self, batch: Batch, log_probs: Scores, searches: Integers, walkers: Integers
+        self, batch: Batch, log_probs: Scores, searches: Integers, wanted: Sequence[int]
     ) -> Iterator[tuple[int, float]]:
         """Rows and their scores, best first, from log P(function | post) + log P(reply | post, function)."""
-        rows = np.arange(len(batch))
+        rows, scores = np.arange(len(batch)), log_probs
         if self.options.decoding == "best":
-            own = merits(self.model, batch, log_probs, self.effort.clarity_weight)
-            rows = finalists(own + self.advisers.rough(batch), searches, walkers)
-            scores = own[rows] + self.advisers.coherence(batch.select(rows))
-            shown = probability(scores)
-        else:
-            shown = scores = (
-                mmi_scores(self.model, self.advisers, batch, log_probs) if self.options.decoding == "mmi" else log_probs
-            )
+            rows, scores = self.drafter.rank(batch, log_probs, searches, wanted)
+        elif self.options.decoding == "mmi":  # log P(G | X) + λ log P(X | G) + γ |G| (Li et al. 2016)
+            bonus = MMI_LENGTH_WEIGHT * self.model.token_loss * batch.replies.lengths
+            scores = log_probs + MMI_BACKWARD_WEIGHT * self.advisers.backward(batch) + bonus
         order = np.argsort(-scores, kind="stable")
+        shown = probability(scores) if self.options.decoding == "best" else scores
         return zip(rows[order].tolist(), shown[order].tolist(), strict=True)
 
     def _written(self, candidate: Candidate) -> Reply:

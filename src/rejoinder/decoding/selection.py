@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rejoinder.corpus.words import words
+from rejoinder.models.backbone import Scores
 
 _SAME_ABOVE = 0.5  # shared words, as a share of all the words of two replies
 
@@ -16,7 +17,7 @@ _SAME_ABOVE = 0.5  # shared words, as a share of all the words of two replies
 class Reply:
     text: str
     function: str | None  # None when it was written with no function in mind
-    score: float  # higher is better, among the replies to one post
+    score: float  # higher is better
 
     def __str__(self) -> str:
         return self.text
@@ -26,6 +27,10 @@ class Candidate(NamedTuple):
     tokens: list[int]
     function: int
     score: float
+
+
+def probability(log_odds: Scores) -> Scores:
+    return np.exp(-np.logaddexp(0, -log_odds))
 
 
 def share_out(probabilities: np.ndarray, n: int) -> Counter[int]:

@@ -1,6 +1,6 @@
 """Hit rate and hit probability (Zhang et al. 2018, section 3): are a model's replies ones that people gave?"""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -41,11 +41,12 @@ class WordMeans:
 
 class Hits:
     def __init__(self, train: Sequence[Pair], count: int) -> None:
-        self.human: dict[str, Counter[str]] = defaultdict(Counter)
-        for pair in train:
-            self.human[pair.post][pair.reply] += 1
         distinct = list({pair.post: pair for pair in train}.values())
         self.pairs = [distinct[row] for row in spread_rows(len(distinct), min(count, POSTS))]
+        self.human: dict[str, Counter[str]] = {pair.post: Counter() for pair in self.pairs}
+        for pair in train:
+            if pair.post in self.human:
+                self.human[pair.post][pair.reply] += 1
         self.means = WordMeans(train)
 
     def __call__(self, replies: Sequence[Sequence[str]]) -> dict[str, Measure]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 Floats = NDArray[np.float32]
+Scores = NDArray[np.float64]
 
 
 class Sizes(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -97,3 +98,8 @@ class Model:
     summary: dict[str, Any] = field(default_factory=dict)  # counts and measures of its training, for the card
     log: list[dict[str, Any]] = field(default_factory=list)
     scorers: dict[str, dict[str, Tensor]] = field(default_factory=dict)  # the weights of those learned with it
+
+    @property
+    def token_loss(self) -> float:
+        """Nats for a token of people's held-out replies."""
+        return math.log(self.summary["valid_perplexity"])

@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 
 from rejoinder.coherence.mixture import USUAL_WEIGHTS, CoherenceScorer
-from rejoinder.coherence.scorer import Scores
 from rejoinder.corpus.batches import Batch
+from rejoinder.models.backbone import Scores
 from rejoinder.training.budget import Budget
 
 _PAIRS_AT_ONCE = 64

@@ -7,13 +7,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from rejoinder.coherence.scorer import Scores
 from rejoinder.corpus.batches import Batch, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.constraints import Constraints
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.strategies import sample
-from rejoinder.models.backbone import Backbone
+from rejoinder.models.backbone import Backbone, Scores
 from rejoinder.models.model import Codec
 from rejoinder.models.scoring import token_log_probs
 from rejoinder.settings import CoherenceSettings

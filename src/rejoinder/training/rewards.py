@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rejoinder.coherence.scorer import Scorer, Scores
+from rejoinder.coherence.scorer import Scorer
 from rejoinder.corpus.batches import Batch, Sequences
+from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Codec
 
 _NO_SPREAD = 1e-9
