@@ -50,7 +50,7 @@ def test_a_reward_drives_out_the_stock_reply_and_the_control_does_not(helpdesk, 
     def stock_share(bot):
         return np.mean([found[0].text == "I see." for found in bot.reply_many(POSTS, decoding="beam")])
 
-    config = {"coherence": {**QUICK["coherence"], "update": update, "rate": 0.003}}
+    config = {"coherence": {**QUICK["coherence"], "update": update, "rate": 0.003, "length_penalty": 0}}
     after = stock_share(
         rejoinder.reinforce(helpdesk, helpdesk_file, steps=40, reward=reward, config=config, quiet=True)
     )

@@ -20,16 +20,17 @@ from rejoinder.models.model import Model
 
 
 class Effort(NamedTuple):
-    spare_drafts: int  # for a post, besides one for each reply
+    drafts: int  # for a post, at least
     opening_temperature: float  # of the first token
     clarity_weight: float  # of log P(function | reply)
 
 
-FREE = Effort(17, 0.7, 0.3)
-STEERED = Effort(19, 1.2, 10.0)  # a function that is asked for may not suit the post
+FREE = Effort(18, 0.7, 0.3)
+STEERED = Effort(20, 1.2, 10.0)  # a function that is asked for may not suit the post
 
-# A draft is given up once it is less likely than the replies already found by this many of people's tokens.
+# A draft is given up once it is less likely than the likeliest reply found by this many of people's tokens.
 MARGIN_TOKENS, LEAST_MARGIN = 5.0, 8.0
+DRAFTS_A_REPLY = 4
 FINALISTS = 0.5  # of the drafts
 WORDING_WEIGHT = 0.12
 TOKEN_ALLOWANCE = 0.5  # of the model's mean loss on people's tokens
@@ -43,7 +44,7 @@ class Drafter:
     def __init__(self, model: Model, advisers: Advisers, effort: Effort, n: int) -> None:
         self.model, self.advisers, self.effort, self.n = model, advisers, effort, n
         self.boldness = min(max(model.token_loss / OPEN_TALK_LOSS, LEAST_BOLDNESS), 1.0)
-        self.drafts = effort.spare_drafts + n
+        self.drafts = max(effort.drafts, DRAFTS_A_REPLY * n)
 
     def search(
         self, frontier: Frontier, posts: Sequences, owners: Integers, streams: Sequence[np.random.Generator]
@@ -53,6 +54,7 @@ class Drafter:
         groups = [streams[post].random((size, longest)) for post, size in zip(owners, sizes, strict=True)]
         for group in groups:  # evenly spaced first draws cover more openings than independent ones
             group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
+        frontier.keep = [1] * len(owners)
         frontier.margin = max(MARGIN_TOKENS * self.model.token_loss, LEAST_MARGIN)
         guide = Guide(self.model, self.advisers.topic, posts, owners, self.effort.opening_temperature, self.boldness)
         walk(frontier, np.repeat(np.arange(len(owners)), sizes), np.concatenate(groups), guide)

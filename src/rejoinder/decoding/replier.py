@@ -112,7 +112,7 @@ class Replier:
         batch = Batch(posts.tokens.select(owners), replies, posts.functions[owners], functions)
         log_probs = posts.priors[owners, functions] + [hypothesis.log_prob for hypothesis in hypotheses]
         pools: dict[int, list[Candidate]] = defaultdict(list)
-        for place, score in self._ranked(batch, log_probs, sources, frontier.keep):
+        for place, score in self._ranked(batch, log_probs, sources, counts.tolist()):
             pools[owners[place]].append(Candidate(hypotheses[place].tokens, int(functions[place]), score))
         return pools
 

@@ -11,7 +11,7 @@ from rejoinder.models.hardware import threads_for
 _TOKENS_AT_ONCE = 3000
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def token_log_probs(backbone: Backbone, batch: Batch) -> NDArray[np.float64]:
     """The log-probability of each of `batch.replies.tokens`."""
     lengths = batch.replies.lengths

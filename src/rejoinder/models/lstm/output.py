@@ -92,25 +92,23 @@ class Output:
 
     def best(self, features: Tensor, best: Best, bans: Bans) -> Choices:
         """No token is likelier than its cluster, so a cluster is opened only for the rows that it could help."""
+        frequent = self.bounds[1]
         first = F.linear(features, *self.first).log_softmax(dim=1).cpu().numpy()
-        tokens, log_probs = _top(first[:, : self.bounds[1]], best.k, np.arange(len(first)), 0, bans)
-        floors = np.maximum(best.floors(Choices(tokens, log_probs)), log_probs[:, -1])
-        for number, layer in enumerate(self.clusters):
-            shares = first[:, self.bounds[1] + number]
-            rows = (shares > floors + best.slack).nonzero()[0]
-            if not len(rows):
-                continue
-            opened = features.index_select(0, torch.as_tensor(rows, device=features.device))
-            within = F.linear(opened, *layer).log_softmax(dim=1)
-            useful = (within.amax(dim=1).cpu().numpy() + shares[rows] > floors[rows]).nonzero()[0]
-            if not len(useful):
-                continue
-            rows = rows[useful]
-            more = _top(within.cpu().numpy()[useful] + shares[rows, None], best.k, rows, self.bounds[number + 1], bans)
-            merged = np.concatenate([log_probs[rows], more.log_probs], axis=1)
-            kept = np.arange(len(rows))[:, None], np.argsort(-merged, axis=1, kind="stable")[:, : best.k]
-            tokens[rows], log_probs[rows] = np.concatenate([tokens[rows], more.tokens], axis=1)[kept], merged[kept]
-        return Choices(tokens, log_probs)
+        choices = _top(first[:, :frequent], best.k, bans)
+        floors = np.maximum(best.floors(choices), choices.log_probs[:, -1])
+        needs = floors[:, None] - first[:, frequent:]  # (rows, clusters) what a token must exceed within its cluster
+        rare = []
+        for number, (layer, hopeful) in enumerate(zip(self.clusters, needs.T < -best.slack, strict=True)):
+            if len(rows := hopeful.nonzero()[0]):
+                opened = features.index_select(0, torch.as_tensor(rows, device=features.device))
+                within = F.linear(opened, *layer).log_softmax(dim=1).cpu().numpy()
+                places, columns = np.divmod((within > needs[rows, number, None]).ravel().nonzero()[0], within.shape[1])
+                log_probs = within[places, columns] + first[rows[places], frequent + number]
+                rare.append((rows[places], self.bounds[number + 1] + columns, log_probs))
+        if not rare:
+            return choices
+        rows, tokens, log_probs = map(np.concatenate, zip(*rare, strict=True))
+        return _merged(choices, rows, tokens, log_probs, bans)
 
 
 def _picked(features: Tensor, weight: Tensor, bias: Tensor, columns: Tensor) -> Tensor:
@@ -123,13 +121,28 @@ def _drawn(features: Tensor, weight: Tensor, bias: Tensor, uniforms: np.ndarray)
     return columns, log_probs[np.arange(len(columns)), columns], inside
 
 
-def _top(log_probs: Floats, k: int, rows: Integers, start: int, bans: Bans) -> Choices:
-    """The k best allowed tokens in a block of the distribution: these `rows`, and the tokens from `start`."""
-    end = start + log_probs.shape[1]
-    log_probs[:, bans.everywhere[(bans.everywhere >= start) & (bans.everywhere < end)] - start] = -np.inf
+def _top(log_probs: Floats, k: int, bans: Bans) -> Choices:
+    """The k best allowed among the frequent tokens."""
+    count = log_probs.shape[1]
+    log_probs[:, bans.everywhere[bans.everywhere < count]] = -np.inf
+    inside = bans.tokens < count
+    log_probs[bans.rows[inside], bans.tokens[inside]] = -np.inf
+    values, columns = torch.from_numpy(log_probs).topk(min(k, count))
+    return Choices(columns.numpy(), values.numpy())
+
+
+def _merged(choices: Choices, rows: Integers, tokens: Integers, log_probs: Floats, bans: Bans) -> Choices:
+    """Each row's best, among its choices and these other tokens, if they are allowed."""
+    if not len(rows):
+        return choices
+    log_probs[(tokens[:, None] == bans.everywhere).any(axis=1)] = -np.inf
     if len(bans.rows):
-        places = np.minimum(np.searchsorted(rows, bans.rows), len(rows) - 1)
-        inside = (rows[places] == bans.rows) & (bans.tokens >= start) & (bans.tokens < end)
-        log_probs[places[inside], bans.tokens[inside] - start] = -np.inf
-    values, columns = torch.from_numpy(log_probs).topk(min(k, end - start))
-    return Choices(columns.numpy() + start, values.numpy())
+        log_probs[np.isin(rows << 32 | tokens, bans.rows << 32 | bans.tokens)] = -np.inf
+    touched, k = np.bincount(rows).nonzero()[0], choices.tokens.shape[1]
+    rows = np.concatenate([touched.repeat(k), rows])
+    tokens = np.concatenate([choices.tokens[touched].ravel(), tokens])
+    log_probs = np.concatenate([choices.log_probs[touched].ravel(), log_probs])
+    order = np.lexsort((-log_probs, rows))
+    kept = order[np.searchsorted(rows[order], touched)[:, None] + np.arange(k)]
+    choices.tokens[touched], choices.log_probs[touched] = tokens[kept], log_probs[kept]
+    return choices

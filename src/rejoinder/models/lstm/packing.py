@@ -21,6 +21,8 @@ class Grid:
     @classmethod
     def of_groups(cls, groups: Integers, count: int, device: torch.device) -> Self:
         """A row for each of `count` groups. `groups` names each value's, in ascending order."""
+        if count == 1:
+            return cls((1, len(groups)), None)
         places = places_in_groups(groups)
         width = int(places.max()) + 1
         full = count * width == len(groups)
