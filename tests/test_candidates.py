@@ -40,6 +40,15 @@ def test_among_few_candidates_the_scores_are_the_default_scorers(bot):
     assert [reply.score for reply in found] == sorted((reply.score for reply in found), reverse=True)
 
 
+def test_a_long_list_gives_less_credit_for_repeated_words_and_for_length(bot):
+    def score(others):
+        (found,) = bot.reply("I miss tea.", candidates=["Who told you about tea?", *map(str, range(others))])
+        assert found.text == "Who told you about tea?"
+        return found.score
+
+    assert score(5) == pytest.approx(score(90), abs=1e-4) and score(90) > score(1000) > score(9000)
+
+
 def test_the_first_pass_equals_the_topic_scorer_and_scikit_learns_tf_idf(bot):
     codec, topic = bot.model.codec, open_scorer(bot.model, "topic")
     posts = ["We want tea", "We want golf and golf", "They miss snow", "tea"]

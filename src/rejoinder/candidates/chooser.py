@@ -6,7 +6,7 @@ import numpy as np
 
 from rejoinder.candidates.index import Index
 from rejoinder.candidates.shortlist import Shortlist
-from rejoinder.coherence.mixture import CoherenceScorer
+from rejoinder.coherence.catalogue import coherence_scorer
 from rejoinder.corpus.batches import Batch, Integers, Sequences, divide
 from rejoinder.decoding.options import Options
 from rejoinder.decoding.selection import Reply, probability, really_differ
@@ -15,10 +15,11 @@ from rejoinder.functions.inventory import UNKNOWN, Inventory
 from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Model
 
-# In log-odds.
+# The weights are in log-odds.
 NEAR_POST_WEIGHT = 6.0  # times the squared likeness to a post that the file pairs the reply with
 # Among many replies, a long one has more chances to seem to fit by luck. In a short list, its length is no fault.
-LENGTH_WEIGHT, SHORT_LIST = 0.45, 100  # times log(candidates / SHORT_LIST) log(length / the usual length)
+LENGTH_WEIGHT, SHORT_LIST = 0.38, 100  # times log(candidates / SHORT_LIST) log(length / the usual length)
+LONG_LIST = 3000  # in a longer one, many replies repeat a post's words by chance, so that counts for less
 SHORTLIST_TOPIC_WEIGHT, SHORTLIST_OVERLAP_WEIGHT = 0.5, 2.0
 SPARE_CANDIDATES = 14
 
@@ -27,9 +28,10 @@ _TOKENS_AT_ONCE = 100_000
 
 
 class Chooser:
-    def __init__(self, model: Model, coherence: CoherenceScorer, index: Index) -> None:
-        self.model, self.coherence, self.index = model, coherence, index
-        self.shortlist = Shortlist(index, model.codec.stems, coherence.topic)
+    def __init__(self, model: Model, index: Index) -> None:
+        self.model, self.index = model, index
+        self.coherence = coherence_scorer(model, repeat_credit=min(LONG_LIST / len(index.texts), 1) ** 0.5)
+        self.shortlist = Shortlist(index, model.codec.stems, self.coherence.topic)
         crowding = np.log(max(len(index.texts) / SHORT_LIST, 1))
         self.length_costs = (
             LENGTH_WEIGHT * crowding * np.log(np.maximum(index.replies.lengths / model.summary["reply_tokens"], 1))

@@ -8,7 +8,6 @@ from pathlib import Path
 from rejoinder.candidates.cache import cached_index
 from rejoinder.candidates.chooser import Chooser
 from rejoinder.candidates.index import Index
-from rejoinder.coherence.catalogue import coherence_scorer
 from rejoinder.corpus.pairs import Pair, clean
 from rejoinder.corpus.readers import read_replies
 from rejoinder.corpus.splits import split_files
@@ -29,7 +28,7 @@ class Choosers:
         key = _stamp(source) if isinstance(source, Path) else source
         with self.lock:
             chooser = next((chooser for known, chooser in self.ready if known == key), None)
-            chooser = chooser or Chooser(self.model, coherence_scorer(self.model), self._index(source))
+            chooser = chooser or Chooser(self.model, self._index(source))
             self.ready = [(key, chooser), *(entry for entry in self.ready if entry[1] is not chooser)][:_KEPT_READY]
         return chooser
 

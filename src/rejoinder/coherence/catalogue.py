@@ -46,7 +46,7 @@ def word_vectors(model: Model) -> Tensor:
     return model.scorers["cosine"]["vectors"].cpu()
 
 
-def coherence_scorer(model: Model, blind: bool = False) -> CoherenceScorer:
+def coherence_scorer(model: Model, repeat_credit: float = 1.0) -> CoherenceScorer:
     """From whichever parts the model has. One trained on likelihood alone has only itself."""
     scorers = model.scorers
     return CoherenceScorer(
@@ -55,12 +55,12 @@ def coherence_scorer(model: Model, blind: bool = False) -> CoherenceScorer:
         model.backbone.with_weights(scorers["backward"]) if "backward" in scorers else None,
         TopicScorer.of(model.codec, scorers["topic"]) if "topic" in scorers else None,
         scorers["coherence"]["weights"].cpu().numpy() if "coherence" in scorers else USUAL_WEIGHTS,
-        blind,
+        repeat_credit,
     )
 
 
 def advisers(model: Model) -> Advisers:
-    coherence = coherence_scorer(model, blind=True)
+    coherence = coherence_scorer(model, repeat_credit=0)
     rough = replace(coherence, forward=None, backward=None, weights=_TOPIC_ALONE * coherence.weights)
     return Advisers(
         coherence.score, rough.score, lambda batch: open_scorer(model, "backward").score(batch), coherence.topic

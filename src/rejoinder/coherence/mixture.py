@@ -29,7 +29,7 @@ class CoherenceScorer(TokenScorer):
     backward: Backbone | None
     topic: TopicScorer | None
     weights: Scores
-    blind: bool = False  # to repeated words
+    repeat_credit: float = 1.0  # 0 is blind to repeated words
 
     def score(self, batch: Batch) -> Scores:
         faults = self.codec.stems.faults(batch.posts, batch.replies)
@@ -47,7 +47,9 @@ class CoherenceScorer(TokenScorer):
             backward, _ = self._information(self.backward, batch.reversed(self.codec.text.post_window))
         topic = self.topic.score(batch) if self.topic else nothing
         # A repeated word that makes the reply less likely still counts in full.
-        credit = 0 if self.blind else self.codec.stems.faults(batch.posts, batch.replies).new_share
+        credit = (
+            self.repeat_credit and self.repeat_credit * self.codec.stems.faults(batch.posts, batch.replies).new_share
+        )
         repeated = np.minimum(repeated, credit * repeated)
         return np.column_stack([forward, backward, topic, repeated, nothing + 1])
 

@@ -35,7 +35,7 @@ def reinforce(run: Run, stage: Stage, names: Sequence[str]) -> None:
             return Reward(DiscriminatorScorer(codec, discriminator).by_token, min_max)
         if name == "dual":
             return Reward(whole_reply(BackwardScorer(codec, backward), codec), min_max)
-        scorer = coherence_scorer(fixed, blind=True) if name == "coherence" else open_scorer(fixed, name)
+        scorer = coherence_scorer(fixed, repeat_credit=0) if name == "coherence" else open_scorer(fixed, name)
         return Reward(whole_reply(scorer, codec), min_max)
 
     learners = {"reply": _learner(run, model.backbone, list(map(reward, names)), lambda batch: batch)}

@@ -98,7 +98,7 @@ class Output:
         floors = np.maximum(best.floors(choices), choices.log_probs[:, -1])
         needs = floors[:, None] - first[:, frequent:]  # (rows, clusters) what a token must exceed within its cluster
         rare = []
-        for number, (layer, hopeful) in enumerate(zip(self.clusters, needs.T < -best.slack, strict=True)):
+        for number, (layer, hopeful) in enumerate(zip(self.clusters, (needs < -best.slack).T, strict=True)):
             if len(rows := hopeful.nonzero()[0]):
                 opened = features.index_select(0, torch.as_tensor(rows, device=features.device))
                 within = F.linear(opened, *layer).log_softmax(dim=1).cpu().numpy()
