@@ -98,6 +98,11 @@ def test_a_files_own_labels_win_and_may_be_new(bot, tmp_path):
         bot.reply("I want tea.", candidates=tmp_path / "a.csv", function="statement")
 
 
+def test_the_fence_of_a_pasted_table_is_no_candidate(bot, tmp_path):
+    (tmp_path / "a.csv").write_text("```csv\nreply\nWhy tea?\n```\n")
+    assert texts(bot.reply("I want tea.", candidates=tmp_path / "a.csv", n=3)) == ["Why tea?"]
+
+
 def test_replies_that_differ_come_before_near_twins(bot):
     offered = ["Why tea?", "Why tea??", "why tea", "Wow, golf!"]
     assert "Wow, golf!" in texts(bot.reply("I miss tea.", candidates=offered, n=2))

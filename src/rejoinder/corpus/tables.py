@@ -40,7 +40,7 @@ def read_table(path: Path, needed: Needed) -> Iterator[Pair]:
     try:
         for cells, line_count in rows:
             cells = [clean(cell) for cell in cells]
-            if any(cells) and cells != layout.header:  # joined files repeat their header
+            if any(cells) and cells not in (layout.header, ["```"]):  # joined files' headers; a pasted table's fence
                 if len(cells) < fewest or any(cells[layout.width :]):
                     raise csv.Error(f"{len(cells)} cells where the table has {layout.width} columns")
                 fields = {field: cells[place] for field, place in layout.places.items() if place < len(cells)}
