@@ -68,6 +68,7 @@ def test_the_first_pass_equals_the_topic_scorer_and_scikit_learns_tf_idf(bot):
 
 def test_a_post_that_the_file_answers_gets_that_answer_word_for_word(bot, tmp_path):
     faq = {"When do you open?": "At 9:00 — “sharp” 🕘", "Where can I park?": "=Behind the\nbuilding", "Tea?": "No."}
+    faq |= {"I miss tea.": "Who told you about golf?", "I miss golf.": "Who told you about tea?"}  # against the model
     path = write_jsonl(tmp_path / "faq.jsonl", [{"question": post, "answer": reply} for post, reply in faq.items()])
     assert [found[0].text for found in bot.reply_many(faq, candidates=path)] == list(faq.values())
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from conftest import SMALL, TOPICS
+from conftest import SMALL, TOPICS, write_jsonl
 
 import rejoinder
 from rejoinder import RejoinderError
@@ -165,3 +165,12 @@ def test_a_stage_takes_its_share_of_what_is_left(monkeypatch):
 def test_bad_requests_to_reinforce_are_refused(bot, corpus_file, options, message):
     with pytest.raises(RejoinderError, match=message):
         rejoinder.reinforce(bot, corpus_file, **options)
+
+
+@pytest.mark.parametrize("texts", ["abcdefghij", "😀😢🎉🔥👍🙏💡🌧🍵🎵"])
+def test_the_smallest_corpus_goes_through_every_stage_even_without_words(tmp_path, texts):
+    path = write_jsonl(tmp_path / "a.jsonl", [{"post": text, "reply": text * 2} for text in texts])
+    bot = rejoinder.train(path, steps=8, reward="coherence+dual+adversarial", config=SMALL, quiet=True)
+    assert bot.reply(texts[0]) and bot.reply(texts[0], candidates=path)
+    assert all(math.isfinite(bot.score([(texts[0], texts[1])], scorer=name)[0]) for name in bot.model.scorers)
+    assert all(map(math.isfinite, rejoinder.evaluate(bot, data=path, quiet=True)[0].measures.values()))

@@ -68,6 +68,7 @@ def test_a_rare_label_among_unlabelled_pairs_is_not_forced_on_every_post(tmp_pat
     bot = rejoinder.load(tmp_path / "bot")
     (free,), (steered,) = bot.reply("They like soup."), bot.reply("They want soup.", function="cheer")
     assert free.function is None and "Wow" not in free.text and "Wow" in steered.text
+    assert bot.reply("They like soup.", candidates=["Why soup?"])[0].function is None
 
 
 @every_decoding

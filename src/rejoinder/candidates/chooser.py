@@ -20,6 +20,7 @@ NEAR_POST_WEIGHT = 6.0  # times the squared likeness to a post that the file pai
 # Among many replies, a long one has more chances to seem to fit by luck. In a short list, its length is no fault.
 LENGTH_WEIGHT, SHORT_LIST = 0.38, 100  # times log(candidates / SHORT_LIST) log(length / the usual length)
 LONG_LIST = 3000  # in a longer one, many replies repeat a post's words by chance, so that counts for less
+SAME_POST_BONUS = 20.0  # a shorter one is curated, so its own answer to this very post overrules the model
 SHORTLIST_TOPIC_WEIGHT, SHORTLIST_OVERLAP_WEIGHT = 0.5, 2.0
 SPARE_CANDIDATES = 14
 
@@ -63,8 +64,8 @@ class Chooser:
     def _guessed_labels(self) -> list[str | None]:
         """Where the model's pairs were mostly unlabelled, a reply may well have none of its functions."""
         inventory, replies = self.model.codec.reply_functions, self.index.replies
-        if len(inventory) < 2:
-            return [None if inventory.unlabelled_share else inventory.names[0]] * len(replies)
+        if inventory.unlabelled_share > 0.5:
+            return [None] * len(replies)
         parts = divide(np.arange(len(replies)), replies.lengths, _TOKENS_AT_ONCE)
         guesses = [self.model.classifier.log_probs(replies.select(rows)).argmax(axis=1) for rows in parts]
         return [inventory.names[guess] for guess in np.concatenate(guesses).tolist()]
@@ -81,7 +82,10 @@ class Chooser:
 
     def _shortlisted(self, post: Sequences, allowed: Integers, size: int) -> tuple[Integers, Scores]:
         """The likeliest candidates, and what their place in the file adds to their scores."""
-        priors = NEAR_POST_WEIGHT * self.shortlist.nearest_posts(post) ** 2 - self.length_costs
+        likeness = self.shortlist.nearest_posts(post)
+        priors = NEAR_POST_WEIGHT * likeness**2 - self.length_costs
+        if len(likeness) <= LONG_LIST:
+            priors += SAME_POST_BONUS * (likeness > 0.999)
         rough = priors + SHORTLIST_TOPIC_WEIGHT * self.shortlist.topic_scores(post)
         rough += SHORTLIST_OVERLAP_WEIGHT * self.shortlist.like_replies(post)
         chosen = np.sort(allowed[np.argpartition(-rough[allowed], size - 1)[:size]])

@@ -17,7 +17,6 @@ from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import Backbone, Scores
 from rejoinder.models.model import Codec
 
-EVIDENCE = ("forward", "backward", "topic", "repeated", "bias")
 USUAL_WEIGHTS = np.array([0.35, 0.3, 0.12, 0.5, 0.0])  # where calibration starts, and what a model without it uses
 _COPY_PENALTY, _REPEAT_PENALTY, _EMPTY_PENALTY = 3.0, 4.0, 10.0
 
@@ -38,7 +37,7 @@ class CoherenceScorer(TokenScorer):
         return (self.evidence(batch) * self.weights).sum(axis=1) - penalties
 
     def evidence(self, batch: Batch) -> Scores:
-        """(pairs, EVIDENCE)"""
+        """(pairs, 5): forward, backward, topic, repeated words, and 1 for the bias."""
         nothing = np.zeros(len(batch))
         forward = backward = repeated = nothing
         if self.forward:
