@@ -12,6 +12,7 @@ import product
 from judging import answers, judged
 
 import rejoinder
+from rejoinder.corpus.batches import spread
 from rejoinder.corpus.splits import Corpus
 from rejoinder.evaluation.baselines import nearest_replies
 
@@ -41,7 +42,7 @@ def main() -> None:
         if not (work / name).exists():
             product.run("train", arguments.corpus, "--out", work / name, "--minutes", arguments.minutes, *options)
     corpus, bot = Corpus.read([arguments.corpus]), rejoinder.load(work / "default")
-    pairs = product.spread(getattr(corpus, arguments.split), 1000)
+    pairs = spread(getattr(corpus, arguments.split), 1000)
     replies = {
         "baseline": answers(rejoinder.load(work / "baseline"), pairs, decoding="beam"),
         "default": answers(bot, pairs),

@@ -4,12 +4,10 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
-
 from rejoinder import Bot, Pair
 from rejoinder.evaluation.intervals import Row, bootstrap
-from rejoinder.evaluation.judges import choose_judge, other_posts
-from rejoinder.evaluation.measures import mean, reply_measures
+from rejoinder.evaluation.judges import choose_judge, judged_measures
+from rejoinder.evaluation.measures import reply_measures
 
 
 def answers(bot: Bot, pairs: list[Pair], **options: object) -> list[str]:
@@ -22,14 +20,8 @@ def judged(pairs: list[Pair], replies: Mapping[str, list[str]], record: Path) ->
     lines = [{"post": post} | {name: texts[row] for name, texts in replies.items()} for row, post in enumerate(posts)]
     record.write_text("".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines), "utf-8")
     judge = choose_judge([pair.reply for pair in pairs], None, "auto")
-    verdicts = judge(
-        [case for texts in replies.values() for case in zip(posts, other_posts(posts), texts, strict=True)]
-    )
-    parts = {measure: np.split(values, len(replies)) for measure, values in verdicts.items()}
-    systems = [
-        (name, reply_measures(pairs, texts) | {measure: mean(values[place]) for measure, values in parts.items()})
-        for place, (name, texts) in enumerate(replies.items())
-    ]
+    verdicts = zip(replies.items(), judged_measures(judge, posts, list(replies.values())), strict=True)
+    systems = [(name, reply_measures(pairs, texts) | more) for (name, texts), more in verdicts]
     rows = bootstrap(systems, len(pairs))
     for row in rows:
         print(json.dumps(vars(row)), flush=True)

@@ -7,9 +7,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-from rejoinder import Pair
-from rejoinder.corpus.batches import spread_rows
-
 COMMAND = [sys.executable, "-m", "rejoinder"]
 
 
@@ -32,11 +29,6 @@ def tokens_per_second(model: Path) -> float:
     log = map(json.loads, (model / "log.jsonl").read_text().splitlines())
     last = [entry for entry in log if entry["stage"] == "likelihood"][-1]
     return last["tokens"] / last["seconds"]
-
-
-def spread(pairs: list[Pair], most: int) -> list[Pair]:
-    """The pairs that `evaluate --limit` takes."""
-    return [pairs[row] for row in spread_rows(len(pairs), most)]
 
 
 def report(measure: str, **figures: Any) -> None:

@@ -18,6 +18,7 @@ import numpy as np
 import product
 
 import rejoinder
+from rejoinder.corpus.batches import spread
 from rejoinder.corpus.jsonl import write_jsonl
 from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import DECODINGS
@@ -97,7 +98,7 @@ def main() -> None:
     parser.add_argument("--no-training", action="store_true", help="leave out training beside a busy process")
     arguments = parser.parse_args()
     corpus = Corpus.read([arguments.corpus])
-    pairs = product.spread(corpus.test, 1000)
+    pairs = spread(corpus.test, 1000)
     candidates = list({pair.reply: pair for pair in corpus.train}.values())[:CANDIDATES]
     product.report("candidates", count=len(candidates))
     with tempfile.TemporaryDirectory() as folder:

@@ -12,6 +12,7 @@ import product
 from judging import answers, judged
 
 import rejoinder
+from rejoinder.corpus.batches import spread
 from rejoinder.corpus.splits import Corpus
 
 RUNS = {
@@ -36,7 +37,7 @@ def main() -> None:
     for name, options in RUNS.items():
         if not (work / name).exists():
             rejoinder.reinforce(arguments.model, corpus, out=work / name, minutes=arguments.minutes, **options)
-    pairs, bots = product.spread(corpus.valid, arguments.posts), {name: rejoinder.load(work / name) for name in RUNS}
+    pairs, bots = spread(corpus.valid, arguments.posts), {name: rejoinder.load(work / name) for name in RUNS}
     for name, bot in bots.items():
         product.report("run", name=name, summary=bot.model.summary, last=bot.model.log[-1])
     beams = {name: answers(bot, pairs, decoding="beam") for name, bot in bots.items()}

@@ -16,6 +16,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 import rejoinder
+from rejoinder.corpus.batches import spread
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.words import words
 from rejoinder.evaluation.judges import other_posts
@@ -66,7 +67,7 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("ratings", type=Path, nargs="*")
     arguments = parser.parse_args()
-    bot, pairs = rejoinder.load(arguments.model), product.spread(Corpus.read([arguments.corpus]).test, 2000)
+    bot, pairs = rejoinder.load(arguments.model), spread(Corpus.read([arguments.corpus]).test, 2000)
     posts, replies = [pair.post for pair in pairs], [pair.reply for pair in pairs]
     contest = list(zip(posts + other_posts(posts), replies * 2, strict=True))
     true = np.arange(len(contest)) < len(pairs)

@@ -8,12 +8,12 @@ import json
 from pathlib import Path
 
 import numpy as np
-import product
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 import rejoinder
+from rejoinder.corpus.batches import spread
 from rejoinder.corpus.splits import Corpus
 from rejoinder.evaluation.intervals import bootstrap
 from rejoinder.evaluation.measures import mean
@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("--decodings", nargs="+", default=["best", "beam"])
     arguments = parser.parse_args()
     corpus, bot = Corpus.read([arguments.corpus]), rejoinder.load(arguments.model)
-    judge, pairs = fit_judge(corpus.train), product.spread(getattr(corpus, arguments.split), 1000)
+    judge, pairs = fit_judge(corpus.train), spread(getattr(corpus, arguments.split), 1000)
 
     labels = np.array([pair.reply_function for pair in pairs])
     agreed = judge.predict([pair.reply for pair in pairs]) == labels

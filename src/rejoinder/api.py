@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rejoinder.bot import Bot
-from rejoinder.corpus.batches import spread_rows
+from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.readers import read_rows
 from rejoinder.corpus.splits import Corpus
@@ -169,7 +169,7 @@ def evaluate(
     pairs = corpus.test if split == "test" else corpus.valid
     if not pairs:
         raise RejoinderError(f"{corpus.source}: no {split} pairs to measure on. Add pairs with other posts.")
-    chosen = _spread(pairs, len(pairs) if limit is None else check_number("limit", limit, 1, 10**9, whole=True))
+    chosen = spread(pairs, len(pairs) if limit is None else check_number("limit", limit, 1, 10**9, whole=True))
     bots = [_bot(model, device) for model in given]
     Reporter(quiet).note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
 
@@ -198,7 +198,7 @@ def demo(
     from rejoinder.evaluation.comparison import compare
 
     systems = [_system(bot.name, bot), _system("likelihood alone", bot, decoding="beam")]
-    return bot, compare(systems, corpus.train, _spread(corpus.test, 1000), hits=False, judge=None)
+    return bot, compare(systems, corpus.train, spread(corpus.test, 1000), hits=False, judge=None)
 
 
 def _system(name: str, bot: Bot, **options: Any) -> System:
@@ -208,10 +208,6 @@ def _system(name: str, bot: Bot, **options: Any) -> System:
         return [[reply.text for reply in found] for found in bot.reply_many(posts, n=n, **options)]
 
     return System(name, bot.model, answer)
-
-
-def _spread(pairs: list[Pair], most: int) -> list[Pair]:
-    return [pairs[row] for row in spread_rows(len(pairs), most)]
 
 
 def _bot(model: Bot | PathName, device: str) -> Bot:

@@ -63,7 +63,7 @@ class DiscriminatorScorer(TokenScorer):
         return self.discriminator.prefix_logits(batch).double().sigmoid().numpy()
 
     def score(self, batch: Batch) -> Scores:
-        return self.by_token(batch)[batch.replies.offsets[1:] - 1]
+        return self.by_token(batch)[batch.replies.lasts]
 
     def prefixes(self, pairs: Sequence[Pair]) -> list[Scores]:
         found = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rejoinder.corpus.tokenizer import END
 
 Integers = NDArray[np.int64]
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Sequences:
     def places(self) -> Integers:
         """Each token's place in its sequence."""
         return np.arange(len(self.tokens)) - self.offsets[self.owners]
+
+    @property
+    def lasts(self) -> Integers:
+        """Where each sequence's last token is."""
+        return self.offsets[1:] - 1
 
     def sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """Add up a value for each token, by sequence. No sequence may be empty."""
@@ -102,9 +108,9 @@ class Batch:
     def reversed(self, post_window: int) -> "Batch":
         """Each reply as a post, and its post as the reply to it."""
         posts, replies = self.posts, self.replies
-        lengths = np.maximum(replies.lengths - (replies.tokens[replies.offsets[1:] - 1] == END), 1)
+        lengths = np.maximum(replies.lengths - (replies.tokens[replies.lasts] == END), 1)
         kept = np.minimum(lengths, post_window)
-        unended = posts.tokens[posts.offsets[1:] - 1] != END
+        unended = posts.tokens[posts.lasts] != END
         ended = np.insert(posts.tokens, posts.offsets[1:][unended], END)
         offsets = posts.offsets + np.append(0, unended.cumsum())
         return Batch.plain(replies.spans(replies.offsets[:-1] + lengths - kept, kept), Sequences(ended, offsets))
@@ -147,3 +153,7 @@ def spread_rows(total: int, most: int) -> Integers:
     """At most `most` of `total` rows, evenly spaced."""
     count = min(total, most)
     return np.arange(count) * total // max(count, 1)
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    return [items[row] for row in spread_rows(len(items), most)]

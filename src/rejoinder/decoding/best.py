@@ -80,7 +80,7 @@ class Drafter:
         model, replies = self.model, batch.replies
         allowance = TOKEN_ALLOWANCE * model.token_loss * np.minimum(replies.lengths, model.summary["reply_tokens"])
         merits = WORDING_WEIGHT / self.boldness * (log_probs + allowance)
-        merits -= CUT_PENALTY * (replies.tokens[replies.offsets[1:] - 1] != END)
+        merits -= CUT_PENALTY * (replies.tokens[replies.lasts] != END)
         if len(labelled := (batch.reply_functions != UNKNOWN).nonzero()[0]):
             clarity = model.classifier.log_probs(replies)[labelled, batch.reply_functions[labelled] - 1]
             merits[labelled] += self.effort.clarity_weight * np.minimum(clarity - np.log(CLEAR_ENOUGH), 0)

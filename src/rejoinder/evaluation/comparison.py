@@ -11,8 +11,8 @@ from rejoinder.corpus.pairs import Pair
 from rejoinder.evaluation.baselines import baseline_replies
 from rejoinder.evaluation.hits import REPLIES, Hits
 from rejoinder.evaluation.intervals import Row, bootstrap
-from rejoinder.evaluation.judges import Judge, other_posts
-from rejoinder.evaluation.measures import Bleu, Measure, bits_per_character, mean, perplexity, reply_measures
+from rejoinder.evaluation.judges import Judge, judged_measures
+from rejoinder.evaluation.measures import Bleu, Measure, bits_per_character, perplexity, reply_measures
 from rejoinder.models.model import Model
 
 
@@ -40,10 +40,8 @@ def compare(
     for place, system in enumerate(systems):
         measures[place] = _likelihood_measures(system.model, test) | measures[place]
     if judge:
-        cases = [case for _, texts in replies for case in zip(posts, other_posts(posts), texts, strict=True)]
-        for name, values in judge(cases).items():
-            for named, part in zip(measures, np.split(values, len(replies)), strict=True):
-                named[name] = mean(part.tolist())
+        for named, more in zip(measures, judged_measures(judge, posts, [texts for _, texts in replies]), strict=True):
+            named.update(more)
 
     rows = bootstrap([(name, row) for (name, _), row in zip(replies, measures, strict=True)], len(test))
     rows[human].differences.pop("bleu", None)  # the human row has other references

@@ -7,7 +7,7 @@ import numpy as np
 
 from rejoinder.coherence.cosine import unit
 from rejoinder.coherence.vectors import MOST_PAIRS, fit_vectors
-from rejoinder.corpus.batches import Sequences, spread_rows
+from rejoinder.corpus.batches import Sequences, spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.words import words
 from rejoinder.evaluation.measures import Measure, mean
@@ -24,8 +24,9 @@ class WordMeans:
     """Mean word vectors. They are fitted to the corpus and not taken from a model, so every model gets the same."""
 
     def __init__(self, pairs: Sequence[Pair]) -> None:
-        sample = [pairs[row] for row in spread_rows(len(pairs), MOST_PAIRS // 3)]
-        sides = [[words(pair[side])[:_WORDS_READ] for pair in sample] for side in (0, 1)]
+        sample = spread(pairs, MOST_PAIRS // 3)
+        texts = [pair.post for pair in sample], [pair.reply for pair in sample]
+        sides = [[words(text)[:_WORDS_READ] for text in side] for side in texts]
         counts = Counter(word for side in sides for text in side for word in text)
         self.numbers = {word: number for number, (word, _) in enumerate(counts.most_common(_MOST_WORDS))}
         posts, replies = (Sequences.of([self._known(text) for text in side]) for side in sides)
@@ -42,7 +43,7 @@ class WordMeans:
 class Hits:
     def __init__(self, train: Sequence[Pair], count: int) -> None:
         distinct = list({pair.post: pair for pair in train}.values())
-        self.pairs = [distinct[row] for row in spread_rows(len(distinct), min(count, POSTS))]
+        self.pairs = spread(distinct, min(count, POSTS))
         self.human: dict[str, Counter[str]] = {pair.post: Counter() for pair in self.pairs}
         for pair in train:
             if pair.post in self.human:

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from rejoinder.corpus.words import is_chinese, stem, word_spans, words
+from rejoinder.evaluation.measures import Measure, mean
 from rejoinder.models.pretrained.language import LanguageModel
 from rejoinder.models.pretrained.sentences import SentenceEncoder
 
@@ -32,6 +33,14 @@ def other_posts(posts: Sequence[str], seed: int = 0) -> list[str]:
     ring = [distinct[place] for place in np.random.default_rng(seed).permutation(len(distinct))]
     following = dict(zip(ring, [*ring[1:], ring[0]], strict=True))
     return [following[post] for post in posts]
+
+
+def judged_measures(judge: Judge, posts: Sequence[str], replies: Sequence[Sequence[str]]) -> list[dict[str, Measure]]:
+    """The measures of each system's replies to the posts, in one pass, so that a post is read once for all."""
+    others = other_posts(posts)
+    verdicts = judge([case for texts in replies for case in zip(posts, others, texts, strict=True)])
+    parts = {name: np.split(values, len(replies)) for name, values in verdicts.items()}
+    return [{name: mean(values[place].tolist()) for name, values in parts.items()} for place in range(len(replies))]
 
 
 class LanguageJudge:

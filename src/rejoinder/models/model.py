@@ -75,7 +75,7 @@ class Codec:
             np.array([self.post_functions.number(pair.post_function) for pair in pairs], dtype=np.int64),
             np.array([self.reply_functions.number(pair.reply_function) for pair in pairs], dtype=np.int64),
         )
-        return batch, {"posts": cut_posts, "replies": int((replies.tokens[replies.offsets[1:] - 1] != END).sum())}
+        return batch, {"posts": cut_posts, "replies": int((replies.tokens[replies.lasts] != END).sum())}
 
     def _posts(self, texts: Sequence[str]) -> tuple[Sequences, int]:
         parts, cut = [], 0

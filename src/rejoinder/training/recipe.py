@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from rejoinder.corpus.batches import Batch, spread_rows
+from rejoinder.corpus.batches import Batch, spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.tokenizer import Tokenizer
@@ -151,7 +151,7 @@ def _reinforcement(rewards: Sequence[str], time: float, steps: float) -> _Plan:
 
 
 def _held_out(codec: Codec, corpus: Corpus) -> Batch:
-    return codec.batch([corpus.valid[row] for row in spread_rows(len(corpus.valid), MOST_VALIDATION_PAIRS)])[0]
+    return codec.batch(spread(corpus.valid, MOST_VALIDATION_PAIRS))[0]
 
 
 @contextmanager

@@ -102,7 +102,7 @@ def discriminator_loss(discriminator: Discriminator, human: Batch, drawn: Batch)
     for batch, sign in ((human, 1), (drawn, -1)):
         margins, replies = sign * discriminator.prefix_logits(batch), batch.replies
         losses.append((F.softplus(-margins) / torch.from_numpy(replies.lengths[replies.owners])).sum() / len(batch))
-        right.append(float((margins[replies.offsets[1:] - 1] > 0).float().mean()))
+        right.append(float((margins[replies.lasts] > 0).float().mean()))
     return (losses[0] + losses[1]) / 2, sum(right) / 2
 
 
