@@ -1,0 +1,1 @@
+"""The built-in labeller's knowledge of each language."""
