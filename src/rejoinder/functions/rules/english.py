@@ -1,0 +1,24 @@
+"""The function of each sentence of an English chat turn, told from its wording."""
+
+from rejoinder.functions.rules.english_exclamations import exclamation_function, is_exclamative, is_greeting
+from rejoinder.functions.rules.english_imperatives import imperative_function
+from rejoinder.functions.rules.english_questions import question_function
+from rejoinder.functions.rules.english_statements import statement_function
+from rejoinder.functions.rules.english_text import Sentence, split_sentences
+
+
+def sentence_functions(text: str) -> list[str]:
+    """Return the function of each sentence, in order. Signs alone make no sentence."""
+    return [_function(sentence) for sentence in split_sentences(text)]
+
+
+def _function(sentence: Sentence) -> str:
+    if sentence.text == "how do you do ":
+        return "exclamation.greeting"
+    question = question_function(sentence)
+    if question and not is_exclamative(sentence):
+        return question
+    # Before imperatives, since "take care" and "have a good day" order nothing.
+    if is_greeting(sentence):
+        return "exclamation.greeting"
+    return imperative_function(sentence) or exclamation_function(sentence) or statement_function(sentence)

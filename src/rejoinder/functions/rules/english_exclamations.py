@@ -1,0 +1,102 @@
+"""English greetings and outbursts."""
+
+from rejoinder.functions.rules.english_patterns import pattern
+from rejoinder.functions.rules.english_text import Sentence
+from rejoinder.functions.rules.english_words import INTERJECTION, LAUGHTER, QUALITY, STRONG, SUBJECT, words
+
+_GREETING = pattern(
+    "(hi | hello | greetings | bye | farewell | cheers | congratulations | welcome) | many? thanks (!to _ _) | thank you",
+    "good (morning | afternoon | evening | night | day $ | luck) | (morning | evening | night) ADDRESS? $",
+    "(happy | merry) _? (birthday | year | christmas | holidays | anniversary | easter | thanksgiving | halloween | day)",
+    "(i? hope)? you? have (a | an) DEGREE? (QUALITY | safe | happy | pleasant) OCCASION | have fun | enjoy your | enjoy $",
+    """(it (is | was))? DEGREE? (nice | good | great | glad | pleased | a? pleasure) (to (meet | see) you | (meeting
+    | seeing) you | (talking | chatting) (to you | with you | $) | to (talk | chat) (to | with) you)""",
+    "(i will)? (see | catch | talk to) you (later | soon | then | tomorrow | around | next | there | again | on | at | $)",
+    "you are (very | most | so)? welcome (!to) | my pleasure | take care (!of) | best (wishes | of luck) | all the best $",
+    "how do you do $ | long time no see | sweet dreams | sleep (well | tight) | get well soon | god? bless you",
+    "(i | we)? wish you (!were | would | had | could) | safe travels | same to you | (no | why | i) (thanks | thank you)",
+)
+_GREETING_CUES = words(
+    """hi hello greetings bye farewell cheers congratulations welcome thanks thank morning afternoon evening night luck
+    happy merry have enjoy meet meeting see seeing talk talking chat chatting catch pleasure care best dreams sleep
+    soon bless wish travels same how"""
+)
+_CLOSING = pattern("(thanks | thank you) (again | a lot | (so | very) much | though | anyway)? $ | bye $ | good luck $")
+_SALUTATION = pattern("(hi | hello | good (morning | afternoon | evening))")
+_EXCLAMATIVE = pattern(
+    "what (a | an) (!... AUXILIARY (you | i) _) | what (QUALITY | luck) (!... AUXILIARY SUBJECT) | such (a | an) QUALITY",
+    "how very? QUALITY ($ | of | SUBJECT | to | DETERMINER) | how (!come | many | much | long | so | about | old | far) _ing $",
+)
+_OATH = pattern(
+    "(my (god | lord)? | god | man | boy | dear | holy _ | shoot | shit | crap | uh oh | good (grief | lord)) $"
+)
+_OUTBURST = pattern(
+    "no way $ | well done | good (job | for you) | i can not (believe | wait) | you are kidding | too bad"
+)
+_INTENSIFIED = pattern("(so | such a) (!SUBJECT | that | the | AUXILIARY | WH | far | $)")
+_MILD = words("oh ah")
+_FEELING = INTERJECTION | LAUGHTER | words("man boy god")
+_JUDGEMENT = STRONG | QUALITY
+_LONGEST_OUTBURST = 8
+
+
+def is_greeting(sentence: Sentence) -> bool:
+    """Whether the sentence greets, wishes, takes leave or thanks, and does not go on to other business."""
+    if sentence.vocabulary.isdisjoint(_GREETING_CUES):
+        return sentence.opener.startswith("hey ") and sentence.text in ("", "there ", "guys ", "man ", "you ")
+    last = sentence.clauses[-1]
+    if _GREETING.match(last) and not (_SALUTATION.match(last) and _goes_on(last)):
+        return True
+    if len(sentence.clauses) > 1 and _GREETING.match(sentence.clauses[0]):
+        return len(last.split()) <= 2 and not _goes_on(last)
+    return len(sentence.words) <= 6 and bool(_CLOSING.search(sentence.text))
+
+
+def _goes_on(clause: str) -> bool:
+    return not SUBJECT.isdisjoint(clause.split()) or " is " in clause
+
+
+def is_exclamative(sentence: Sentence) -> bool:
+    """Whether a question word opens an outburst, as in "what a view", and not a question."""
+    return sentence.mark != "?" and any(map(_EXCLAMATIVE.match, sentence.clauses))
+
+
+def exclamation_function(sentence: Sentence) -> str | None:
+    interjections = _FEELING.intersection(sentence.opener.split()) if sentence.opener else frozenset()
+    if interjections or not sentence.vocabulary.isdisjoint(INTERJECTION):
+        if _interjection_is_felt(sentence, interjections):
+            return "exclamation.interjection"
+    elif len(sentence.words) < 3 and sentence.mark == "!" and _OATH.match(sentence.text):
+        return "exclamation.interjection"
+    if is_exclamative(sentence) or (sentence.mark == "!" and _is_emphatic(sentence)):
+        return "exclamation.interjection" if interjections else "exclamation.plain"
+    return None
+
+
+def _interjection_is_felt(sentence: Sentence, interjections: frozenset[str]) -> bool:
+    """Tell "oh, I love it" from "oh, I went there", where "oh" only takes the turn."""
+    length = len(sentence.words)
+    if not interjections:
+        return length <= _LONGEST_OUTBURST and sentence.words[-1] in INTERJECTION
+    if interjections - _MILD - LAUGHTER:
+        return length <= 2 * _LONGEST_OUTBURST or sentence.mark == "!"
+    if not length:
+        return sentence.mark == "!" or not sentence.opener.endswith(("okay ", "yeah ", "yes ", "well ", "right "))
+    if _OATH.match(sentence.clauses[0]):
+        return True
+    if length > _LONGEST_OUTBURST:
+        return False
+    if interjections <= LAUGHTER:
+        return not sentence.vocabulary.isdisjoint(STRONG)
+    return sentence.mark == "!" or not sentence.vocabulary.isdisjoint(_JUDGEMENT)
+
+
+def _is_emphatic(sentence: Sentence) -> bool:
+    """Chat puts "!" after anything, so the words must carry feeling too."""
+    if len(sentence.words) > _LONGEST_OUTBURST:
+        return False
+    if _OUTBURST.match(sentence.text) or _INTENSIFIED.search(sentence.text):
+        return True
+    if "not" in sentence.vocabulary:
+        return False
+    return not sentence.vocabulary.isdisjoint(_JUDGEMENT if len(sentence.words) <= 3 else STRONG)
