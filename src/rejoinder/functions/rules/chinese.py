@@ -1,9 +1,17 @@
 """The function of each sentence of a Chinese chat turn, by rules over word classes."""
 
 from rejoinder.functions.rules.chinese_imperatives import asks_a_favour, imperative
-from rejoinder.functions.rules.chinese_questions import QUESTION_CHARACTERS, is_choice, question
+from rejoinder.functions.rules.chinese_questions import (
+    AGREEMENT_TAG,
+    QUESTION_CHARACTERS,
+    is_choice,
+    is_guess,
+    question,
+)
 from rejoinder.functions.rules.chinese_statements import exclamation, is_filler, statement
 from rejoinder.functions.rules.chinese_text import Sentence, sentences
+
+_POLAR_QUESTIONS = ("question.yes-no", "question.a-not-a", "question.tag")
 
 
 def sentence_functions(text: str) -> list[str]:
@@ -21,7 +29,9 @@ def _function(sentence: Sentence) -> str:
 
 def _appeal(sentence: Sentence) -> str | None:
     """Return the function of the last clause that asks or tells, if there is one."""
-    clauses = [clause for clause in sentence.clauses if not is_filler(clause)] or sentence.clauses
+    clauses = sentence.clauses
+    if len(clauses) > 1:
+        clauses = [clause for clause in clauses if not is_filler(clause)] or clauses
     text = ",".join(clauses)
     if "还是" in text and is_choice(text, sentence.asked):
         return "question.alternative"
@@ -29,7 +39,22 @@ def _appeal(sentence: Sentence) -> str | None:
         clause = clauses[position]
         asked = sentence.asked and position == len(clauses) - 1
         if (asked or not QUESTION_CHARACTERS.isdisjoint(clause)) and (kind := question(clause, asked, position > 0)):
-            return "imperative.request" if asks_a_favour(clause) else kind
+            return _request_behind(kind, clauses[: position + 1]) or kind
         if not sentence.asked and (kind := imperative(clause)):
             return kind
+        if "吧" in clause and is_guess(clause):
+            return "question.yes-no"
     return "question.yes-no" if sentence.asked else None
+
+
+def _request_behind(kind: str, clauses: list[str]) -> str | None:
+    """Return the imperative that a question only softens, as in 能帮我一下吗 and 别吵了好吗."""
+    if kind not in _POLAR_QUESTIONS:
+        return None
+    *earlier, clause = clauses
+    if asks_a_favour(clause):
+        return "imperative.request"
+    tag = AGREEMENT_TAG.search(clause)
+    if tag and (softened := imperative(clause[: tag.start()] or "".join(earlier[-1:]))):
+        return softened if softened == "imperative.dissuade" else "imperative.request"
+    return None
