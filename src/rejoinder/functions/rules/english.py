@@ -2,18 +2,24 @@
 
 from rejoinder.functions.rules.english_exclamations import exclamation_function, is_exclamative, is_greeting
 from rejoinder.functions.rules.english_imperatives import imperative_function
-from rejoinder.functions.rules.english_questions import question_function
+from rejoinder.functions.rules.english_questions import is_lone_tag, question_function
 from rejoinder.functions.rules.english_statements import statement_function
 from rejoinder.functions.rules.english_text import Sentence, split_sentences
 
 
 def sentence_functions(text: str) -> list[str]:
     """Return the function of each sentence, in order. Signs alone make no sentence."""
-    return [_function(sentence) for sentence in split_sentences(text)]
+    functions: list[str] = []
+    for sentence in split_sentences(text):
+        function = _function(sentence)
+        if function == "question.backchannel" and functions and is_lone_tag(sentence):
+            function = "question.tag"
+        functions.append(function)
+    return functions
 
 
 def _function(sentence: Sentence) -> str:
-    if sentence.text == "how do you do ":
+    if sentence.text in ("how do you do ", "hello "):  # greetings even with a question mark
         return "exclamation.greeting"
     question = question_function(sentence)
     if question and not is_exclamative(sentence):

@@ -5,16 +5,17 @@ from rejoinder.functions.rules.english_text import Sentence
 from rejoinder.functions.rules.english_words import INTERJECTION, LAUGHTER, QUALITY, STRONG, SUBJECT, words
 
 _GREETING = pattern(
-    "(hi | hello | greetings | bye | farewell | cheers | congratulations | welcome) | many? thanks (!to _ _) | thank you",
-    "good (morning | afternoon | evening | night | day $ | luck) | (morning | evening | night) ADDRESS? $",
-    "(happy | merry) _? (birthday | year | christmas | holidays | anniversary | easter | thanksgiving | halloween | day)",
-    "(i? hope)? you? have (a | an) DEGREE? (QUALITY | safe | happy | pleasant) OCCASION | have fun | enjoy your | enjoy $",
-    """(it (is | was))? DEGREE? (nice | good | great | glad | pleased | a? pleasure) (to (meet | see) you | (meeting
-    | seeing) you | (talking | chatting) (to you | with you | $) | to (talk | chat) (to | with) you)""",
-    "(i will)? (see | catch | talk to) you (later | soon | then | tomorrow | around | next | there | again | on | at | $)",
-    "you are (very | most | so)? welcome (!to) | my pleasure | take care (!of) | best (wishes | of luck) | all the best $",
-    "how do you do $ | long time no see | sweet dreams | sleep (well | tight) | get well soon | god? bless you",
-    "(i | we)? wish you (!were | would | had | could) | safe travels | same to you | (no | why | i) (thanks | thank you)",
+    "hi | hello | greetings | welcome | good (morning | afternoon | evening | night | day $)",
+    "(morning | evening | night) ADDRESS? $ | how do you do $ | long time no see",
+    "(it (is | was))? DEGREE? (QUALITY | glad | pleased | a? pleasure) (to (meet | see) | meeting | seeing) you",
+    "(it (is | was))? DEGREE? (QUALITY | a? pleasure) (talking | chatting | to (talk | chat)) ((to | with) you | $)",
+    "bye | farewell | take care (!of) | sweet dreams | sleep (well | tight) | safe travels",
+    "(i will)? (see | catch | talk to) you (later | soon | then | tomorrow | around | next | there | again | at | $)",
+    "(no | why | i | many)? (thanks (!to _ _) | thank you) | cheers | my pleasure | you are DEGREE? welcome (!to)",
+    "(happy | merry) _? (HOLIDAY | year | day) | congratulations | good luck | best (wishes | of luck)",
+    "(i? hope)? you? have (a | an) DEGREE? (QUALITY | safe | happy | pleasant) (OCCASION | HOLIDAY)",
+    "have fun | enjoy (your | $) | get well soon | god? bless you | all the best $ | same to you",
+    "(i | we)? wish you (!were | would | had | could)",
 )
 _GREETING_CUES = words(
     """hi hello greetings bye farewell cheers congratulations welcome thanks thank morning afternoon evening night luck
@@ -24,14 +25,17 @@ _GREETING_CUES = words(
 _CLOSING = pattern("(thanks | thank you) (again | a lot | (so | very) much | though | anyway)? $ | bye $ | good luck $")
 _SALUTATION = pattern("(hi | hello | good (morning | afternoon | evening))")
 _EXCLAMATIVE = pattern(
-    "what (a | an) (!... AUXILIARY (you | i) _) | what (QUALITY | luck) (!... AUXILIARY SUBJECT) | such (a | an) QUALITY",
-    "how very? QUALITY ($ | of | SUBJECT | to | DETERMINER) | how (!come | many | much | long | so | about | old | far) _ing $",
+    "what (a | an) (!... AUXILIARY (you | i) _) | what (QUALITY | luck) (!... AUXILIARY SUBJECT)",
+    "how very? QUALITY ($ | of | SUBJECT | to | DETERMINER) | how _ing $ | how time flies",
+    "how (fast | big | tall | well | hot | cold) SUBJECT _ $ | such (a | an) QUALITY",
 )
 _OATH = pattern(
-    "(my (god | lord)? | god | man | boy | dear | holy _ | shoot | shit | crap | uh oh | good (grief | lord)) $"
+    "(my (god | lord | word)? | god | man | boy | dear | holy _ | shoot | shit | crap | good (grief | lord)) $",
+    "(uh oh | thank (god | goodness | heavens) | jesus christ?) $",
 )
 _OUTBURST = pattern(
-    "no way $ | well done | good (job | for you) | i can not (believe | wait) | you are kidding | too bad"
+    "no way $ | well done | good (job | for you) | too bad",
+    "i can not (believe | wait) | you are kidding",
 )
 _INTENSIFIED = pattern("(so | such a) (!SUBJECT | that | the | AUXILIARY | WH | far | $)")
 _MILD = words("oh ah")
@@ -43,12 +47,12 @@ _LONGEST_OUTBURST = 8
 def is_greeting(sentence: Sentence) -> bool:
     """Whether the sentence greets, wishes, takes leave or thanks, and does not go on to other business."""
     if sentence.vocabulary.isdisjoint(_GREETING_CUES):
-        return sentence.opener.startswith("hey ") and sentence.text in ("", "there ", "guys ", "man ", "you ")
+        return "hey" in sentence.opener and sentence.text in ("", "there ", "guys ", "man ", "you ")
     last = sentence.clauses[-1]
     if _GREETING.match(last) and not (_SALUTATION.match(last) and _goes_on(last)):
         return True
     if len(sentence.clauses) > 1 and _GREETING.match(sentence.clauses[0]):
-        return len(last.split()) <= 2 and not _goes_on(last)
+        return last == "you too " or (len(last.split()) <= 3 and not _goes_on(last))
     return len(sentence.words) <= 6 and bool(_CLOSING.search(sentence.text))
 
 
@@ -66,7 +70,7 @@ def exclamation_function(sentence: Sentence) -> str | None:
     if interjections or not sentence.vocabulary.isdisjoint(INTERJECTION):
         if _interjection_is_felt(sentence, interjections):
             return "exclamation.interjection"
-    elif len(sentence.words) < 3 and sentence.mark == "!" and _OATH.match(sentence.text):
+    elif len(sentence.words) < 3 and _OATH.match(sentence.text):
         return "exclamation.interjection"
     if is_exclamative(sentence) or (sentence.mark == "!" and _is_emphatic(sentence)):
         return "exclamation.interjection" if interjections else "exclamation.plain"
@@ -95,7 +99,11 @@ def _is_emphatic(sentence: Sentence) -> bool:
     """Chat puts "!" after anything, so the words must carry feeling too."""
     if len(sentence.words) > _LONGEST_OUTBURST:
         return False
-    if _OUTBURST.match(sentence.text) or _INTENSIFIED.search(sentence.text):
+    if (
+        _OUTBURST.match(sentence.text)
+        or _OUTBURST.match(sentence.opener + sentence.text)
+        or _INTENSIFIED.search(sentence.text)
+    ):
         return True
     if "not" in sentence.vocabulary:
         return False

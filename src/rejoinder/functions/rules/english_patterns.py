@@ -5,6 +5,7 @@
     _           any word; `_ing` is any word with that ending
     ...         a gap of up to twelve words, bounded so that matching stays linear
     (!a b)      what follows is not "a b"
+    (&a b)      what follows is "a b", which is left for the next piece
     $           the end
 
 `( ) | ? * +` mean what they do in a regular expression. The text to match has a space after every word.
@@ -16,8 +17,8 @@ from itertools import groupby
 
 from rejoinder.functions.rules import english_words
 
-_SYMBOLS = {"...": r"(?:\S+ ){0,12}?", "(": "(?:", "(!": "(?!"}
-_PIECE = re.compile(r"\.\.\.|\(!|[\w',]+|\S")
+_SYMBOLS = {"...": r"(?:\S+ ){0,12}?", "(": "(?:", "(!": "(?!", "(&": "(?="}
+_PIECE = re.compile(r"\.\.\.|\([!&]|[\w',]+|\S")
 
 
 @cache

@@ -6,11 +6,13 @@ from itertools import pairwise
 from rejoinder.functions.rules.english_patterns import pattern
 from rejoinder.functions.rules.english_text import Sentence
 from rejoinder.functions.rules.english_words import (
+    ADVERB,
     AUXILIARY,
     CONJUNCTION,
     DETERMINER,
     INFLECTED,
     NEGATION,
+    NEGATIVE_IN_SENSE,
     ONLY_SUBJECT,
     PARTICIPLE,
     PREPOSITION,
@@ -25,33 +27,30 @@ from rejoinder.functions.rules.english_words import (
 )
 
 _DOUBLE_NEGATIVE = pattern(
-    """(not | never | nothing | hardly) (be | DEGREE | that | entirely | exactly)? (impossible | unlikely | uncommon
-    | unusual | unheard | unreasonable | unlike | unhappy | unfair | unaware | unfamiliar | unimportant | unpleasant
-    | untrue | unknown | unnecessary | unattractive | illegal | incorrect | insignificant | incapable | without | not
-    | disagree | deny | dislike | fail | fails | failed | cease | ceases)""",
-    "(can | could) not help (but | _ing) | (no | not have a) choice but | no denying",
-    "(not | never) (mean | say | saying | that | like) that? SUBJECT AUXILIARY? (not | never)",
-    "(can | could | will | would) (not | never) (!know | think) _ _? _? _? without",
-    """(no one | nobody | nothing | (not | never) _? _? _? (anyone | anything | a _ | one) | is no _) (who | that)
-    SUBJECT? AUXILIARY not""",
-    "(no one | nobody | nothing) SUBJECT? (can | could | would | does | will) not | no (reason | way) (not | SUBJECT _ not)",
-)
-_DOUBLE_NEGATIVE_CUES = words(
-    "without help choice deny denying disagree dislike fail fails failed cease ceases impossible illegal"
+    "(not | never | nothing | hardly) (be | is | DEGREE | that | entirely | exactly)? NEGATIVE_IN_SENSE",
+    "(DO | MODAL) not not VERB | no reason not | no way SUBJECT _ not",
+    "(can | could) not help (but | _ing) | (no | not have a) choice but",
+    "(not | never) (mean | say | saying | said | that | like) that? SUBJECT AUXILIARY? (not | never)",
+    "(can | could | would) (not | never) (!know | think) _ _? _? _? without",
+    "(no one | nobody | nothing | is no _) (who | that) SUBJECT? AUXILIARY not",
+    "(not | never) (be | think of | met | know)? (INDEFINITE | a _ | one) (who | that) SUBJECT? AUXILIARY not",
+    "(no one | nobody | nothing) SUBJECT? (MODAL | does) not",
 )
 # "What", "how" and "why" always hold a question. The other question words more often join clauses.
 _ALWAYS_ASKS = WH_EVER | words("what how why")
 _EMBEDDED_QUESTION = pattern(
-    """(know | knows | knew | sure | idea | clue | wonder | wondering | wondered | ask | asked | asking | tell _ | told _
-    | see | decide | forget | forgot | out | matter | care | depends on? | understand | guess | recall | (that | this) is)
-    (exactly)? (who | where | when | which | whose)""",
-    "remember (who | where | which) | not remember when | (PREPOSITION | BE) where | (who | where | when | which) to",
+    "(KNOWING | (tell | told) _ | depends on | (that | this) is) exactly? (who | where | when | which | whose)",
+    "remember (who | where | which) | not remember when",
+    "(PREPOSITION | BE) where | (who | where | when | which) to",
 )
 _FALSE_NEGATION = pattern("not only | nothing but | no (wonder | doubt | matter) | not to mention | or not")
 _CLAUSE_STARTS = SUBORDINATOR - words("as after before since though") | WH | words("but")
 _HEDGE = pattern("i ADVERB? (think | guess | mean | bet | suppose | am afraid | believe) that? (!not | $)")
+_LOST_SUBJECT = (STATE | PARTICIPLE) - words("like rock end fall fight break travel")
+_NEGATIVE = NEGATION | NEGATIVE_IN_SENSE | words("help choice")
 _FINITE = AUXILIARY | ONLY_SUBJECT
 _BEFORE_NOUN = DETERMINER - words("this that these those all both") | PREPOSITION | QUALITY | {"'s"}
+_BEFORE_VERB = ADVERB | words("you people men women children")
 _AFTER_IS = DETERMINER | NEGATION | PARTICIPLE | words("so very really pretty going in on been always just")
 _QUESTION_WORDS = WH | WH_EVER
 
@@ -59,7 +58,7 @@ _QUESTION_WORDS = WH | WH_EVER
 def statement_function(sentence: Sentence) -> str:
     vocabulary = sentence.vocabulary
     negated = not vocabulary.isdisjoint(NEGATION)
-    if negated and _DOUBLE_NEGATIVE.search(sentence.text):
+    if negated and _has_two_negations(sentence) and _DOUBLE_NEGATIVE.search(sentence.text):
         return "statement.double-negative"
     if not vocabulary.isdisjoint(_QUESTION_WORDS) and _holds_question(sentence):
         return "statement.question-word"
@@ -74,21 +73,25 @@ def has_verb(tokens: Sequence[str]) -> bool:
         return True
     if len(tokens) < 2:
         return bool(tokens) and tokens[0] in ("agreed", "depends", "understood")
-    if tokens[0] in STATE | PARTICIPLE and tokens[0] != "like":
+    if tokens[0] in _LOST_SUBJECT:
         return True
     for before, word in pairwise(["", *tokens]):
-        if before == "'s" and word in _AFTER_IS:
+        if before == "'s" and (word in _AFTER_IS or word.endswith("ing") or word == tokens[-1] in QUALITY):
             return True
         if before in _BEFORE_NOUN:
             continue
         if word in INFLECTED or (word.endswith("ed") and len(word) > 4):
             return True
-        if word in VERB and (
-            before in ("you", "people", "just", "really") or (before.endswith("s") and word != "like")
-        ):
+        if word in VERB and word != "like" and (before in _BEFORE_VERB or before.endswith("s")):
+            return True
+        if before in ("it", "that", "this") and word.endswith("s"):
             return True
     # A long run of words seldom lacks a verb, though it may be one that no list holds.
-    return len(tokens) > 12 or (tokens[0] in SUBJECT and tokens[1] != "too")
+    return len(tokens) > 12 or (tokens[0] in SUBJECT and tokens[1] not in ("too", "guys"))
+
+
+def _has_two_negations(sentence: Sentence) -> bool:
+    return sum(map(_NEGATIVE.__contains__, sentence.words)) > 1
 
 
 def _holds_question(sentence: Sentence) -> bool:
@@ -96,11 +99,16 @@ def _holds_question(sentence: Sentence) -> bool:
 
 
 def _main_clause_is_negated(sentence: Sentence) -> bool:
-    for clause in sentence.clauses:
-        if hedge := _HEDGE.match(clause):
-            clause = clause[hedge.end() :]
-        tokens = clause.split()
-        if not tokens or (tokens[0] in SUBORDINATOR and clause is not sentence.clauses[-1]):
+    for at, clause in enumerate(sentence.clauses, 1):
+        hedge = _HEDGE.match(clause)
+        tokens = clause[hedge.end() if hedge else 0 :].split()
+        if not tokens:
+            continue
+        if tokens[0] in SUBORDINATOR and at < len(sentence.clauses):
+            continue
+        if tokens[0] in ("if", "when"):
+            tokens = _after_condition(tokens)
+        if len(tokens) == 1 and tokens[0] in SUBJECT:  # a false start: "I, don't know"
             continue
         if _negates_first_verb(tokens):
             return True
@@ -109,13 +117,19 @@ def _main_clause_is_negated(sentence: Sentence) -> bool:
     return False
 
 
+def _after_condition(tokens: list[str]) -> list[str]:
+    """Skip a leading "if" clause that no comma closes: the last subject opens the main clause."""
+    subjects = [at for at, word in enumerate(tokens) if word in SUBJECT and 2 < at < len(tokens) - 1]
+    return tokens[subjects[-1] :] if subjects else tokens
+
+
 def _negates_first_verb(tokens: list[str]) -> bool:
     """Whether a negation comes before any second clause starts."""
     seen_verb = False
     before = ""
     for at, word in enumerate(tokens):
         if word in NEGATION:
-            return not (before == "or" or _FALSE_NEGATION.match(" ".join(tokens[at : at + 3]) + " "))
+            return not (before in ("or", "to") or _FALSE_NEGATION.match(" ".join(tokens[at : at + 3]) + " "))
         if at and word in _CLAUSE_STARTS and (seen_verb or word in WH):
             return False
         if seen_verb and (word in ONLY_SUBJECT or word in CONJUNCTION):

@@ -8,22 +8,30 @@ from rejoinder.functions.rules.english_words import ABBREVIATIONS, CLITICS, POIN
 
 _SIGNS = str.maketrans("’‘`´？！，。…—–", "''''?!,..,,")
 _SPACED_CLITIC = re.compile(r" (?=n't\b)| ?' (?=(?:s|t|m|d|re|ve|ll)\b)| '(?=(?:s|t|m|d|re|ve|ll)\b)")
-_NO_WORDS = re.compile(r"https?://|www\.|[:;=][-']?[dpo3()/]+$|x+d+$|<3+$|[@#]\w")
-_TOKEN = re.compile(r"\d+(?:[.,:]\d+)+|(?:[a-z]\.){2,}|\w+(?:['-]\w+|\.(?:com|org|net)\b)*|[.?!]+|[,;:]|^-+$|--")
-_STRETCHED = re.compile(r"([a-z])\1{2,}")
-_LAUGH = re.compile(r"[ab]?(?:h+[ae]+){2,}h*|l(?:o+l)+")
-_SENTENCE_END = re.compile(r"([.?!]) (?:[.,] )*(?:([?!]) )?")
-_STUTTER = re.compile(r"(?<!\S)((?:[^ ,]+ ){1,3}), (?=\1)")
+_NO_WORDS = re.compile(r"https?://|www\.|[:;=][-']?[dpo3()/]+$|xd+$|<3+$|[@#]\w")
+_TOKEN = re.compile(
+    r"\d+(?:[.,:]\d+)+|(?:[a-z]\.){2,}|\w+(?:['-]\w+|\.(?:com|org|net)\b)*|[.?!]+|[,;:\U0001f300-\U0001faff]|^-+$|--"
+)
+_STRETCHED = re.compile(r"([a-z])\1\1+")
+_LAUGH = re.compile(r"[ab]?(?:h++[ae]++){2,}h*|l(?:o++l)+")
+_SENTENCE = re.compile(r"([^.?!]+)(?:([.?!]) (?:[.,] )*(?:([?!]) )?)?")
+_HESITATION = re.compile(r"(?:, )?(?<!\S)uh (?:, )?(?=\w)(?!huh|oh)")
 _TAKES_IS = SUBJECT | POINTER | WH | {"here", "everything", "everyone", "nothing", "something"}
 
 # What comes before a clause without being part of it.
 _OPENER = pattern(
-    """( , | FILLER | INTERJECTION | LAUGHTER | no (, | $ | no | (!one | _ing) (!(!SUBJECT | not | that | but | the)))
-    | (!no) ANSWER | ADDRESS (, | (!(!SUBJECT | WH | that)))
-    | (you know | you see | i see | i know | look | listen | say | see | wait | sure | right | like | huh | why) ,
-    | (i am)? sorry (, | but) | (excuse | pardon) me (!$) | i mean (!it | $) | of course | by the way | all right
-    | my (god | gosh | goodness) | in that case | in fact | (like | wait | sorry) (!(!WH | SUBJECT | AUXILIARY)) )*"""
+    """( , | FILLER | INTERJECTION | LAUGHTER | (!no) ANSWER (!or) | (!miss) ADDRESS (&, | SUBJECT | WH | that)
+    | no (&, | $ | no | not | but | SUBJECT | POINTER | DETERMINER | WH | AUXILIARY | please | just | actually | let)
+    | (you know | you see | i see | i know | look | listen | say | see | wait | sure | right | like | huh | why) , (!$)
+    | (i am)? sorry (, | but) (!$) | (excuse | pardon) me (!$) | i mean (!it | $) | of course | by the way | all right
+    | my (god | gosh | goodness) | in that case | in fact
+    | (like | wait | sorry | sure | true | exactly) (&WH | SUBJECT | AUXILIARY (SUBJECT | not | POINTER)) )*"""
 )
+# Half of all clauses start so, and need not be searched for an opener.
+_COMMON_STARTS = ("it ", "that ", "the ", "he ", "she ", "they ", "we ", "what ", "do ", "i think ", "i have ", "i do ")
+# An apostrophe left out can make another word, which only what follows tells apart.
+_ID_FOR_I_WOULD = re.compile(r"id (?<!\Sid )(?=like|love|say|rather|be |have|go |prefer|recommend|probably)")
+_YOUR_FOR_YOU_ARE = re.compile(r"your (?=(?:an?|the|not|so|welcome|going|right(?= [.,!]| $)) )")
 
 
 class Sentence:
@@ -32,13 +40,13 @@ class Sentence:
     __slots__ = ("clauses", "mark", "opener", "text", "vocabulary", "words")
 
     def __init__(self, spelt: str, mark: str) -> None:
-        body = without_opener(spelt)
+        body = _without_opener(spelt)
         self.mark = mark
-        self.opener = spelt[: len(spelt) - len(body)].replace(", ", "")
+        self.opener = spelt[: len(spelt) - len(body)].replace(", ", "") if len(body) < len(spelt) else ""
         if "," in body:
-            body = _STUTTER.sub("", body)
-            self.clauses = [clause for clause in map(without_opener, body.split(", ")) if clause] or [""]
-            self.text = body.replace(", ", "")
+            parts = _without_stutters(body.split(", "))
+            self.clauses = [parts[0], *filter(None, map(_without_opener, parts[1:]))]
+            self.text = "".join(parts)
         else:
             self.clauses = [body]
             self.text = body
@@ -46,7 +54,25 @@ class Sentence:
         self.vocabulary = set(self.words)
 
 
-def without_opener(text: str) -> str:
+def _without_stutters(parts: list[str]) -> list[str]:
+    """Drop what speech repeats or pads with: "do you, do you drive", "it is not, you know, not far"."""
+    kept = parts[:1]
+    for at, part in enumerate(parts[1:], 2):
+        if not part or (part == "you know " and at < len(parts)):
+            continue
+        first_word = part[: part.index(" ") + 1]
+        if part.startswith(kept[-1]):
+            kept[-1] = part
+        elif kept[-1].endswith(" " + first_word) and first_word != "it ":
+            kept[-1] += part[len(first_word) :]
+        else:
+            kept.append(part)
+    return kept
+
+
+def _without_opener(text: str) -> str:
+    if text.startswith(_COMMON_STARTS):
+        return text
     opener = _OPENER.match(text)
     return text[opener.end() :] if opener else text
 
@@ -59,31 +85,32 @@ def split_sentences(turn: str) -> list[Sentence]:
         turn = _SPACED_CLITIC.sub(lambda gap: gap[0].strip(), turn)
     spelt = "".join(map(_spell_chunk, turn.split()))
     if "uh " in spelt:
-        spelt = re.sub(r"(?:, )?(?<!\S)uh (?:, )?(?=\w)(?!huh|oh)", "", spelt)
-    parts = [*_SENTENCE_END.split(spelt), "", None]
-    return [
-        Sentence(parts[at], "?" if parts[at + 1] == "?" else parts[at + 2] or parts[at + 1])
-        for at in range(0, len(parts), 3)
-        if parts[at].strip(", .?!")
-    ]
+        spelt = _HESITATION.sub("", spelt)
+    spelt = _YOUR_FOR_YOU_ARE.sub("you are ", _ID_FOR_I_WOULD.sub("i would ", spelt))
+    sentences = []
+    for body, mark, second_mark in _SENTENCE.findall(spelt):
+        if body.strip(", "):
+            sentences.append(Sentence(body.lstrip(), "?" if mark == "?" else second_mark or mark))
+    return sentences
 
 
 @lru_cache(maxsize=1 << 16)
 def _spell_chunk(chunk: str) -> str:
-    """Spell what stands between two spaces. Links and emoticons have no words."""
+    """Spell what stands between two spaces. Links and emoticons have no words, but do part clauses."""
     if chunk.isalpha():
         return _spell_word(chunk) + " "
+    word, sign = chunk[:-1], chunk[-1]
+    if sign in ".,?!" and word.isalpha():
+        return word + " " if sign == "." and word in ABBREVIATIONS else f"{_spell_chunk(word)}{sign} "
     if _NO_WORDS.match(chunk):
-        return ""
-    if chunk.endswith(".") and chunk[:-1] in ABBREVIATIONS:
-        return chunk[:-1] + " "
+        return ", "
     return "".join([_spell_token(token) + " " for token in _TOKEN.findall(chunk)])
 
 
 def _spell_token(token: str) -> str:
     if token[0] in ".?!":
         return "?" if "?" in token else "!" if "!" in token else "," if len(token) > 1 else "."
-    if token[0] in ",;:-":
+    if not token[0].isalnum():
         return ","
     return _spell_word(token.replace(".", "").replace(",", ""))
 
@@ -96,7 +123,7 @@ def _spell_word(word: str) -> str:
         if clitic == "s" and stem not in _TAKES_IS:
             return f"{stem} 's"  # "is", or a possessive
         return f"{SPELLINGS.get(stem, stem)} {CLITICS[clitic]}" if clitic in CLITICS else word
-    if len(word) < 20 and _LAUGH.fullmatch(word):
+    if _LAUGH.fullmatch(word):
         return "haha"
     if _STRETCHED.search(word):
         word = _STRETCHED.sub(r"\1", word)

@@ -24,6 +24,11 @@ AUXILIARY = BE | DO | HAVE | MODAL
 WH = words("what who whom whose which where when why how")
 WH_EVER = words("whatever whoever whichever wherever")
 NEGATION = words("not never no nothing nobody none neither nor nowhere hardly barely")
+NEGATIVE_IN_SENSE = words(
+    """impossible unlikely uncommon unusual unheard unreasonable unlike unhappy unfair unaware unfamiliar unimportant
+    unpleasant untrue unknown unnecessary unattractive unwilling unable unexpected uninteresting illegal incorrect
+    insignificant incapable useless hopeless without disagree deny denying dislike fail fails failed cease ceases"""
+)
 SUBORDINATOR = words("if when whenever because since although though while unless until once after before as")
 CONJUNCTION = words("and but or so")
 ADVERB = words(
@@ -55,8 +60,14 @@ QUALITY = STRONG - words("love loved hate rocks sucks") | words(
 )
 OCCASION = words(
     """day night evening morning afternoon weekend week time trip flight journey holiday holidays vacation stay one
-    rest meal"""
+    rest meal summer winter break semester"""
 )
+HOLIDAY = words("birthday christmas holidays anniversary easter thanksgiving halloween")
+KNOWING = words(
+    """know knows knew sure idea clue wonder wondering wondered ask asked asking see decide forget forgot out matter
+    care understand guess recall"""
+)
+MENTAL = words("know think like care see remember recall understand want need")
 
 # Verbs whose bare form at the head of a sentence is an order.
 ACTION = words(
@@ -77,7 +88,8 @@ ACTION = words(
 NOUN_LIKE = words(
     """answer beat call change clean clear close complete contact cook copy count cover cross dress drink email fly hand
     hit lie list lock log lower name note open order pack park place plan play practice press print promise report
-    return ride roll run search set show sign sleep slow smoke step study switch tap taste text touch type update work"""
+    return ride roll run search set show sign sleep slow smoke step study switch tap taste text touch type update
+    work"""
 )
 # Verbs whose bare form there more often follows a dropped "I": "love it", "hope so".
 STATE = words(
@@ -124,12 +136,13 @@ SPELLINGS = _spellings(
     gonna = going to; wanna = want to; gotta = got to; lemme = let me; gimme = give me; c'mon cmon = come on;
     kinda = kind of; whatcha = what are you; whaddya = what do you; didja = did you; d'you = do you; innit = is not it;
     dontcha = do not you; let's lets = let us; can't cant cannot = can not; won't wont = will not; shan't = shall not;
-    ain't aint = is not; im = i am; ive = i have; ill = i will; its = it is; youre = you are; youve = you have;
-    youll = you will; youd = you would; theyre = they are; theyve = they have; theyll = they will; weve = we have;
-    theyd = they would; itll = it will; itd = it would; thatd = that would; hes = he is; shes = she is;
+    ain't aint = is not; howre = how are; im = i am; ive = i have; ill = i will; its = it is; youre = you are;
+    youve = you have; youll = you will; youd = you would; theyre = they are; theyve = they have; theyll = they will;
+    weve = we have; theyd = they would; itll = it will; itd = it would; thatd = that would; hes = he is; shes = she is;
     thats = that is; theres = there is; heres = here is; whats = what is; whos = who is; wheres = where is;
     hows = how is; whens = when is; whys = why is; how'd howd = how did; where'd = where did; what'd = what did;
-    why'd = why did; noone = nobody; anyones = anyone; tbh = honestly; favourite fav fave = favorite"""
+    why'd = why did; noone = nobody; anyones = anyone; tbh = honestly;
+    tmrw tmr = tomorrow; favourite fav fave = favorite"""
 ) | {verb + ending: f"{verb} not" for verb in AUXILIARY - {"can"} | {"need"} for ending in ("n't", "nt")}
 CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "is"}
-ABBREVIATIONS = words("mr mrs ms dr st jr sr vs prof mt vol approx dept")
+ABBREVIATIONS = words("mr mrs ms dr st jr sr vs prof mt vol approx dept j l p t w f g h m")
