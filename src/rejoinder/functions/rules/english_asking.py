@@ -71,6 +71,7 @@ _CONTINUES_CLAUSE = (SUBJECT | WH | AUXILIARY) - {"it", "you"} | words(
     "to not neither nor so as only never there this thing problem wonder of really just also"
 )
 _ASKING_WORDS = WH | AUXILIARY
+_LONGEST_QUESTION = 12  # in clauses; the bound keeps a turn full of commas linear
 
 
 def question_clause(sentence: Sentence) -> str | None:
@@ -78,7 +79,7 @@ def question_clause(sentence: Sentence) -> str | None:
     marked = sentence.mark == "?"
     for at, clause in enumerate(sentence.clauses):
         head = clause.partition(" ")[0]
-        if head not in _STARTS:
+        if head not in _STARTS or (at and len(sentence.clauses) - at > _LONGEST_QUESTION):
             continue
         rest = "".join(sentence.clauses[at:]) if at else sentence.text
         if marked:
@@ -86,7 +87,7 @@ def question_clause(sentence: Sentence) -> str | None:
                 return rest
         elif WORDED_AS_QUESTION.match(rest) and (_SURELY_ASKS.match(rest) if at else not agrees(sentence)):
             return rest
-    if not sentence.mark and _CLIPPED_QUESTION.match(sentence.text):
+    if not sentence.mark and _CLIPPED_QUESTION.match(sentence.text) and not agrees(sentence):
         return sentence.text
     if marked or not sentence.mark or "you" in sentence.vocabulary:
         return _run_on_question(sentence.words, marked)

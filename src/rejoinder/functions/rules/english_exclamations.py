@@ -31,10 +31,10 @@ _EXCLAMATIVE = pattern(
 )
 _OATH = pattern(
     "(my (god | lord | word)? | god | man | boy | dear | holy _ | shoot | shit | crap | good (grief | lord)) $",
-    "(uh oh | thank (god | goodness | heavens) | jesus christ?) $",
+    "(uh oh | thank (god | goodness | heavens) | jesus christ? | good gracious) $",
 )
 _OUTBURST = pattern(
-    "no way $ | well done | good (job | for you) | too bad",
+    "no way $ | well? done $ | good (job | for you) | too bad",
     "i can not (believe | wait) | you are kidding",
 )
 _INTENSIFIED = pattern("(so | such a) (!SUBJECT | that | the | AUXILIARY | WH | far | $)")
@@ -99,11 +99,7 @@ def _is_emphatic(sentence: Sentence) -> bool:
     """Chat puts "!" after anything, so the words must carry feeling too."""
     if len(sentence.words) > _LONGEST_OUTBURST:
         return False
-    if (
-        _OUTBURST.match(sentence.text)
-        or _OUTBURST.match(sentence.opener + sentence.text)
-        or _INTENSIFIED.search(sentence.text)
-    ):
+    if _OUTBURST.match(sentence.text) or _INTENSIFIED.search(sentence.text):
         return True
     if "not" in sentence.vocabulary:
         return False

@@ -42,6 +42,7 @@ _REQUEST = pattern(
 _ORDER = pattern(
     "you must (!be | have | of | not | feel | love | get | ADVERB | MENTAL)",
     "have (a (seat | look | try) | some | another) | think (about | of)",
+    "just? (give | tell | call | show | send | trust) (me | us) | just (ask | try) | take your time",
     "believe me | see (if | for yourself) | you (go | come | wait | stay | sit) PARTICLE $",
 )
 _SOFTENER = pattern("(just | always | simply | maybe | do (!(!ACTION)))+")

@@ -7,7 +7,7 @@ from rejoinder.functions.rules.english_words import AUXILIARY, POINTER, SUBJECT,
 
 _BACKCHANNEL = pattern(
     "(really | seriously | for real | i know right) ADDRESS? $",
-    "((is | was) that (so | right | true | a fact) | are you (serious | kidding me? | joking)) ADDRESS? $",
+    "((is | was) that (so | right | true | a fact) | are you (serious | kidding me? | joking | for real)) ADDRESS? $",
     "AUXILIARY not? (SUBJECT | there) (really | now)? $",
 )
 _MARKED_BACKCHANNEL = pattern(
@@ -137,7 +137,7 @@ def _is_backchannel(sentence: Sentence) -> bool:
 
 def _has_tag(sentence: Sentence) -> bool:
     tokens, last, marked = sentence.words, sentence.clauses[-1], sentence.mark == "?"
-    if len(tokens) < 3 or WORDED_AS_QUESTION.match(sentence.text):
+    if len(tokens) < (2 if len(sentence.clauses) > 1 else 3) or WORDED_AS_QUESTION.match(sentence.text):
         return False
     if len(sentence.clauses) > 1:
         if _TAG_CLAUSE.match(last) or (marked and _MARKED_TAG_CLAUSE.match(last)):

@@ -76,7 +76,7 @@ def has_verb(tokens: Sequence[str]) -> bool:
     if tokens[0] in _LOST_SUBJECT:
         return True
     for before, word in pairwise(["", *tokens]):
-        if before == "'s" and (word in _AFTER_IS or word.endswith("ing") or word == tokens[-1] in QUALITY):
+        if before == "'s" and (word in _AFTER_IS or word.endswith("ing") or (word == tokens[-1] and word in QUALITY)):
             return True
         if before in _BEFORE_NOUN:
             continue
