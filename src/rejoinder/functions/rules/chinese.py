@@ -1,14 +1,15 @@
 """The function of each sentence of a Chinese chat turn, by rules over word classes."""
 
+from rejoinder.functions.rules.chinese_choices import is_choice
+from rejoinder.functions.rules.chinese_exclamations import exclamation
 from rejoinder.functions.rules.chinese_imperatives import asks_a_favour, imperative
 from rejoinder.functions.rules.chinese_questions import (
     AGREEMENT_TAG,
     QUESTION_CHARACTERS,
-    is_choice,
     is_guess,
     question,
 )
-from rejoinder.functions.rules.chinese_statements import exclamation, is_filler, statement
+from rejoinder.functions.rules.chinese_statements import is_filler, statement
 from rejoinder.functions.rules.chinese_text import Sentence, sentences
 
 _POLAR_QUESTIONS = ("question.yes-no", "question.a-not-a", "question.tag")
@@ -17,10 +18,17 @@ _POLAR_QUESTIONS = ("question.yes-no", "question.a-not-a", "question.tag")
 def sentence_functions(text: str) -> list[str]:
     """Return the function of each sentence, in order. Signs alone make no sentence."""
     found = sentences(text)
-    # A closing laugh is no sentence of its own: it would hide what the turn says.
-    while len(found) > 1 and found[-1].clauses == ["哈哈"]:
+    while len(found) > 1 and _is_a_flourish(found[-1]):
         found.pop()
     return [_function(sentence) for sentence in found]
+
+
+def _is_a_flourish(sentence: Sentence) -> bool:
+    """A closing laugh, or the letters of a face such as T_T, would hide what the turn says."""
+    return (
+        all(clause == "哈哈" or (clause.isascii() and len(clause) < 4) for clause in sentence.clauses)
+        and not sentence.asked
+    )
 
 
 def _function(sentence: Sentence) -> str:

@@ -7,63 +7,96 @@ from rejoinder.functions.rules.chinese_words import ACTION, ADDRESS, CONNECTIVE,
 # What may stand before the verb of an imperative.
 _OPENING = re.compile(rf"(?:{CONNECTIVE}|{ADDRESS}|{TIME}|{YOU}|[就也都]|还是|可(?![以不否能])|千万|倒是){{0,4}}")
 # What, before a cue in the middle of a clause, makes the clause a report about someone.
-_REPORTED = re.compile(r"(?:我们?|[他她]们?)[^\W你]{0,2}$|[说叫让被].{0,2}$|[得要想会能才]$")
+_REPORTED = re.compile(r"(?:我们?|[他她]们?)[^\W你]{0,2}$|[说叫让被].{0,2}$|[得要想会能才很太么尽]$")
 
-_FORBID = re.compile(any_of(rf"不许 不准(?![备确时的了]|{END}) 不准(?<=^不准)$ 禁止 严禁 不允许 休想"))
+_AGAINST = re.compile("[不禁休勿别甭莫少无]")  # every rule that forbids or dissuades needs one of these
+_FORBID = re.compile(
+    any_of(
+        f"不许 不准(?![备确时的了]|{END}) 不准(?<=^不准)$ 禁止 严禁 不允许 休想",
+        "不得(?:入内|擅自|随意|私自|无礼|有误)",
+    )
+)
 _MAY_NOT = re.compile(
     any_of(
-        rf"""(?:绝对?)?不可以(?!的|了|吧) 不能(?:再(?!.{{1,2}}了)|这样|这么|乱|随便) 不得(?:入内|擅自|随意|私自|无礼|有误|在)
-        (?<=[你万])不能(?!.*[的吧]$)"""
+        "(?:绝对?)?不可以(?!的|了|吧) 请勿 不得在",
+        # 不能 mostly means "cannot", so it needs a listener, a place or a manner.
+        "不能(?:再(?!.{1,2}了)|这样|这么|乱|随便) (?:(?<=[你万])|这[里儿]|此处)不能(?!.*[的吧]$)",
     )
 )
 _DISSUADE = re.compile(
     any_of(
-        rf"""别(?=.) 别(?<=^别) 甭 勿 莫(?=[要慌急怕哭生])
-        不要(?<![要需想我他她]不要)(?<![我他她][才也就都可还]不要)(?![脸钱紧命的]|[我你他她]了|[了吧]?{END})"""
+        "别(?=.) 别(?<=^别) 甭 勿 莫(?=[要慌急怕哭生])",
+        # With a subject other than the listener, or with no verb, 不要 means "does not want".
+        f"不要(?<![要需想我他她]不要)(?<![我他她][才也就都可还]不要)(?![脸钱紧命的]|[我你他她]了|[了吧]?{END})",
     )
 )
 _NO_NEED = re.compile(
     any_of(
-        """不[用必](?:太|再|那么|这么|担心|客气|谢|怕|急|管|理|在意|紧张|着急|麻烦|羡慕|难过|纠结) 无需担心
-        少(?:来|[吃喝玩熬说抽看]点|废话|装|熬夜|[吃喝抽]) 不哭 不建议"""
+        "不[用必](?:太|再|那么|这么|担心|客气|谢|怕|急|管|理|在意|紧张|着急|麻烦|羡慕|难过|纠结)",
+        "少(?:来|[吃喝玩熬说抽看]点|废话|装|熬夜|[吃喝抽]|管) 无需担心 不哭 不建议",
     )
 )
 
-_ASKS_A_FAVOUR = re.compile(
-    r"(?:请问)?(?:能不能|可不可以|能否|可否|能|可以|方便)(?:麻烦|请|再|先|也)?[你您]?"
-    r"(?:帮|给我|[借送带发教告陪等][诉]?我|把|不要|别|.{1,3}一下|.{1,2}一?点[吗么嘛]?$)|(?:请|麻烦)[你您帮给]|帮我"
-)
+_CAN = any_of("能不能 可不可以 能否 可否 能 可以 方便")
+_FAVOUR = any_of("帮 给我 [借送带发教告陪等]诉?我 把 不要 别 .{1,3}一下 .{1,2}一?点[吗么嘛]?$")
+_ASKS_A_FAVOUR = re.compile(f"(?:请问)?{_CAN}(?:麻烦|请|再|先|也)?[你您]?{_FAVOUR}|(?:请|麻烦)[你您帮给]|帮我")
 _POLITE = re.compile(
     any_of(
-        rf"""请(?![问假客了的]|[你您他她]们?[吃喝看]|{END}) 麻烦(?=[你您大再先尽快].(?<!了)|{ACTION}) 拜托 劳驾 烦请 敬请 跪?求(?![婚职生])
-        帮(?:我|忙|个忙|帮)(?!.*了$) (?<![你还])记得(?=[要多早先别按]|{ACTION})(?![上去]|.*[过了的]$) 建议 不如.*(?:吧|算了)
-        最好(?:是?{ACTION}|还是|不要|别|先)(?<![看吃听玩用])"""
+        f"请(?![问假客了的勿]|[你您他她]们?[吃喝看]|{END}) 麻烦(?=[你您大再先尽快].(?<!了)|{ACTION})",
+        "拜托 劳驾 烦请 敬请 跪?求(?![婚职生]) 帮(?:我|忙|个忙|帮)(?!.*了$)",
+        f"(?<![你还])记得(?=[要多早先别按]|{ACTION})(?![上去]|.*[过了的]$)",  # "remember to", not "I remember"
+        f"建议 不如.*(?:吧|算了) 最好(?:是?{ACTION}|还是|不要|别|先)(?<![看吃听玩用])",
     )
 )
-_HURRY = rf"(?:快[点快]?|(?<=你)马上|立刻|立即|速[度速]|抓紧)的?(?![要过上下放生开]){ACTION}(?!.{{0,6}}[了啦]呢?{END})"
-_BLUNT = re.compile(
-    any_of(
-        rf"""{_HURRY} 快点?{END} 快(?:过来|上|放|开) 滚(?!滚[^滚]|[烫动筒]) 闭嘴 住[手口嘴] 站[住好] 走开 放[开手下] 去死 [站]?起[来开]{END}
-        [过回进]来$ 出[去来]$ 坐[下好] [跪趴躺]下 让开 [退靠]后 后退 停下?$ 别废话 说{END}(?<=^.) 等着{END} 醒醒 听(?:着$|好|我的?话) 记住(?!了)
-        给我(?:滚|闭|站|回|出|过|起|记住|好好|老实|.着) 把[^了]{{1,10}}(?:{ACTION}|[掉好住上下])$ (?<=你)[走去]$ 说(?:人话|重点|实话)
-        去{ACTION}.{{0,3}}去$ (?:睡觉|吃饭|学习|干活|写作业|一边|边儿?)去 [交拿]出来 拿来"""
-    )
+
+# 快…了 means "about to", and 马上 alone is the speaker's own promise.
+_HURRY = any_of(
+    f"(?:快[点快]?|(?<=你)马上|立刻|立即|速[度速]|抓紧)的?(?![要过上下放生开]){ACTION}(?!.{{0,6}}[了啦]呢?{END})",
+    f"快点?{END} 快(?:过来|上|放|开|到.{{1,5}}来$)",
 )
-_HURRY_ANYWHERE = re.compile(rf"赶[紧快](?!.*了$(?<!算了))|快点{ACTION}|快[来去](?!.*了)")
-_ADVICE = re.compile(
-    any_of(
-        rf"""早点{ACTION} 好好(?![吃看听玩喝笑的]{END}){ACTION} 要?多多?(?:[喝吃穿睡发看]|休息|注意|运动|锻炼|关照|指教|保重|支持)
-        要?注意(?![到力]) 要?小心(?![眼翼脏肝]) 保重 一定要 要(?:好好|乖|记得|坚持|照顾) 照顾好 给我(?![的们了啦]|感觉|.*[了的]$) 带上?我
-        等我{END} 让我(?:们|来|(?={ACTION})(.)\1) 稍等 等一?[下等]{END} (?:咱们?|我们)?一起{ACTION}(?!.*[过的了]) 告诉我 教教?我 相信我
-        (?![想说亲抱摸等点走哭笑生过上下回])(?={ACTION})(.)一?\2.{{0,4}}$ [再先]?{ACTION}{{1,2}}一下(?!.*[了就]) [再]?来[一个点张份]
-        .{{0,4}}给我(?:看看|发|寄|留) 放心(?!了) 坚持住 [吃喝买穿]点(?!.*[了就]) (?:冷静|淡定|小声|安静|严肃|认真|悠着|[慢轻乖])一?点
-        (?:过?来|去)(?:{ACTION}.{{0,3}}|我.{{1,4}})?[啊呀嘛]$ (?<=你)猜$ (?<=[你您])可以(?:试|去|先|看|问|联系|考虑) 可以试[试一下] 去.{{1,6}}看看"""
-    )
+_MOVE = any_of(
+    f"滚(?!滚[^滚]|[烫动筒]) 走开 让开 站[住好] 站?起[来开]{END} [过回进]来$ 出[去来]$ 坐[下好] [跪趴躺]下",
+    "[退靠]后 后退 停下?$ 跟我[来走]$ [上下]车$ (?<=你)(?:过来|[走去]$)",
+    f"去死 去{ACTION}.{{0,3}}去$ (?:睡觉|吃饭|学习|干活|写作业|一边|边儿?)去",
 )
+_OBEY = any_of(
+    f"闭[嘴上] 住[手口嘴] 说{END}(?<=^.) 说(?:人话|重点) 听(?:着$|好|我的?话|我说$) 看着我$ 等着{END} 醒醒",
+    "记住(?!了) (?<=你)必须 给我(?:滚|闭|站|回|出|过|起|记住|好好|老实|.着)",
+)
+_HANDLE = any_of(f"把[^了]{{1,10}}(?:{ACTION}|[掉好住上下])$ 放[开手下] [交拿]出来 拿来$ 举起 打开(?!.*[了就的])")
+_BLUNT = re.compile(any_of(_HURRY, _MOVE, _OBEY, _HANDLE))
+_HURRY_ANYWHERE = re.compile(f"赶[紧快](?!.*了$(?<!算了))|快点{ACTION}|快[来去回](?!.*了)")
+
+_TAKE_CARE = any_of(
+    f"早点{ACTION} 好好(?![吃看听玩喝笑的]{END}){ACTION} 保重 照顾好 放心(?!了) 坚持住 一定要",
+    "要?多多?(?:[喝吃穿睡发看]|休息|注意|运动|锻炼|关照|指教|保重|支持) 要?注意(?![到力]) 要?小心(?![眼翼脏肝])",
+    "要(?:好好|乖|记得|坚持|照顾) (?:冷静|淡定|小声|安静|严肃|认真|悠着|[慢轻乖])一?点",
+)
+_FOR_ME = any_of(
+    "给我(?![的们了啦]|感觉|.*[了的]$) .{0,4}给我(?:看看|发|寄|留) 带上?我 告诉我 教教?我 相信我",
+    f"{ACTION}{{1,2}}我{END}(?<![想给说]我) 来?让我(?:们|来|(?={ACTION})(?P<mine>.)(?P=mine))",
+)
+# A doubled verb, 一下 and 点 all make an action small, and so polite to ask for.
+_A_LITTLE = any_of(
+    f"(?![想说亲抱摸等点走哭笑生过上下回分])(?={ACTION})(?P<verb>.)一?(?P=verb).{{0,4}}$ 去.{{1,6}}看看",
+    f"[再先]?{ACTION}{{1,2}}一下(?!.*[了就]) 稍等 等一?[下等]{END}",
+    "再?来[一个点张份] [吃喝买穿]点(?!.*[了就]) [讲说唱]个.{1,3}$",
+)
+_INVITE = any_of(
+    "(?:咱[们俩]?|我[们俩])?一(?:起|块儿)(?!.*[过的了都就很]). (?<=你)猜$",
+    f"(?:过?来|去)(?:{ACTION}.{{0,3}}|我.{{1,4}})?[啊呀嘛]$ (?<!你){ACTION}{{1,2}}嘛$",
+    "(?<=[你您])可以(?:试|去|先|看|问|联系|考虑) 可以试[试一下] (?<=你)应该[早多少去先好]",
+)
+_GENTLE = re.compile(any_of(_TAKE_CARE, _FOR_ME, _A_LITTLE, _INVITE))
+
+_MANNER = any_of("一起 还是 就 先 再 也 多 早点? 快点? 直接 自己 慢慢 赶紧 好好 安心 乖乖")
+# Before 吧, these open a guess about what has happened.
+_NOT_A_DEED = any_of("还 想 [上下]次 过年 下[雨雪课班]了 [出起]来了 .[错到过完懂]了 .不")
 _PROPOSAL = re.compile(
-    rf"(?:我们|咱们?|我(?=[来帮给带陪请送]))?(?:一起|还是|就|先|再|也|多|早点?|快点?|直接|自己|慢慢|赶紧|好好|安心|乖乖){{0,2}}"
-    rf"(?!还|想|[上下]次|过年|[出起]来了|.[错到过完懂]了|.不){ACTION}(?!.*(?:是|{HEDGE})).*[吧呗]{END}"
-    rf"|.*(?:帮我|给我|一起|咱们?|那就|你就|你还是).*[吧呗]$|.+呗$(?<![了是的]呗)"
+    any_of(
+        f"(?:我们|我(?=[来帮给带陪请送]))?{_MANNER}{{0,2}}(?!{_NOT_A_DEED}){ACTION}(?!.*(?:[是会没]|{HEDGE})).*[吧呗]{END}",
+        ".*(?:帮我|给我|一起|咱|我们还是).*[吧呗]$ (?<=[你那]就).+吧$ (?<=你还是).+吧$ .+呗$(?<![了是的]呗)",
+    )
 )
 
 
@@ -72,14 +105,15 @@ def imperative(clause: str) -> str | None:
     start = _verb_start(clause)
     if _POLITE.match(clause, start):
         return "imperative.request"
-    if _addresses_the_listener(_FORBID, clause) or _MAY_NOT.match(clause, start):
-        return "imperative.forbid"
-    if _DISSUADE.search(clause) or _NO_NEED.match(clause, start):
-        return "imperative.dissuade"
+    if _AGAINST.search(clause):
+        if _addresses_the_listener(_FORBID, clause) or _MAY_NOT.match(clause, start):
+            return "imperative.forbid"
+        if _DISSUADE.search(clause) or _NO_NEED.match(clause, start):
+            return "imperative.dissuade"
     if _BLUNT.match(clause, start) or _addresses_the_listener(_HURRY_ANYWHERE, clause):
         softened = clause.endswith("吧") and "滚" not in clause and "死" not in clause
         return "imperative.request" if softened else "imperative.command"
-    if _ADVICE.match(clause, start) or (("吧" in clause or "呗" in clause) and _PROPOSAL.match(clause, start)):
+    if _GENTLE.match(clause, start) or (("吧" in clause or "呗" in clause) and _PROPOSAL.match(clause, start)):
         return "imperative.request"
     return None
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from rejoinder.functions.rules.chinese_script import fold
 from rejoinder.functions.rules.chinese_words import PARTICLES, any_of
 
-_HAN = "\u3400-\u9fff"
-_MARKUP = re.compile(r"\[[^\[\]]{1,8}\]|https?://[!-~]+|回复@[^\s:]{1,30}:|@[\w-]{1,20}(?=[\s:,]|$)|o\(.{1,5}\)o")
+_EMOTICON = r"\[[^\[\]]{1,8}\]|o\(.{1,5}\)o"
+_MENTION = r"回复@[^\s:]{1,30}:|@[\w-]{1,20}(?=[\s:,]|$)"
+_SOURCE = r"https?://[!-~]+|\(转\)|「转」|「via[^」]{0,30}」"
+_MARKUP = re.compile(f"{_EMOTICON}|{_MENTION}|{_SOURCE}")
 _TITLE = re.compile(r"《[^《》]{1,30}》")
 _SPACE_INSIDE_CLAUSE = re.compile(r"(?<![a-z]) +| +(?![a-z])")
 
@@ -26,15 +28,17 @@ _SLANG = [
     ("表", "(?<![^\\W你就可请万])表(?=[这酱闹哭走怕理急太再打说想乱生伤])", "不要"),
     ("叭", "(?<!喇)叭", "吧"),
     ("咩", "(?<=[^\\W咩])咩(?!\\w)", "吗"),
+    ("握", "握[草艹槽]", "卧槽"),
     ("蟹", "蟹蟹", "谢谢"),
     ("3", "(?<!\\d)233+(?![\\d元块号个路])", "哈哈"),
     ("h", "hhh+|(?:ha){2,}h?", "哈哈"),
     ("6", "(?<!\\d)666+(?![\\d元块号个路])", "太棒了"),
 ]
 _IDIOMS_WITH_NOT = any_of(
-    """差不多 了不起 不得了 说不定 搞不好 保不[准齐] 怪不得 恨不得 巴不得 忍不住 禁不住 不由得 不愧 不禁(?!止) 不[但仅光] 不断
-    不停 不久 不少 不知不觉 不小心 不经意 动不动 时不时 一言不[合和] 迫不及待 不可思议 情不自禁 不明觉厉 不约而同 不折不扣
-    不一会 不同的 与众不同 不幸 不锈钢 不倒翁 不要不要的 不行(?<=[得的到]不行) 不已 不止 不是一般的 不离不弃 不好意思 不要脸"""
+    """差不多 了不起 不得了 说不定 搞不好 保不[准齐] 怪不得 恨不得 巴不得 忍不住 禁不住 不由得 不愧 不禁(?!止)
+    不[但仅光] 不断 不停 不久 不少 不知不觉 不小心 不经意 动不动 时不时 一言不[合和] 迫不及待 不可思议 情不自禁
+    不明觉厉 不约而同 不折不扣 不一会 不同的 与众不同 不幸 不锈钢 不倒翁 不要不要的 不行(?<=[得的到]不行) 不已 不止
+    不是一般的 不离不弃 不好意思 不要脸"""
 )
 _LOOK_ALIKES = [
     # Saying 不累不累 twice must not read as 累不累.
@@ -43,6 +47,7 @@ _LOOK_ALIKES = [
     ("不", "不[错赖]", "棒"),
     ("不", "好不容易", "好辛苦"),
     ("不", "不过(?<![打说比斗跑争躲逃瞒信敌抵赢干气熬拗过]不过)(?![来去年节了瘾分关夜])", ",但是"),
+    ("不", "(?:要不然?|不然)(?=我们|咱)", "一起"),
     ("不", "要不然|要不(?![要得起了是])(?=\\w)|不然", "那"),
     ("不", "不好意思(?<![^\\W哈的在真]不好意思)(?![说问去开再要让跟])|对不[起住]", "抱歉"),
     ("不", _IDIOMS_WITH_NOT, "挺"),
@@ -70,7 +75,8 @@ _LAUGH = re.compile(r"哈哈+|呵呵+|嘿嘿+|嘻嘻+|呜呜+")
 # An ellipsis only pauses, while one full stop ends the sentence.
 _PAUSE = re.compile(r"。[。.]+|\.[。.]+|\.(?=\w)")
 _SENTENCE = re.compile(r"([^。.!?\n]+)([。.!?\n]*)")
-_CLAUSE = re.compile(rf"[{_HAN}a-z0-9]+")
+# Cutting an overlong clause bounds the work of every rule, so time stays linear in the turn.
+_CLAUSE = re.compile("[\u3400-\u9fffa-z0-9]{1,60}")
 _QUOTES = re.compile('[“”"「」『』‘’]')
 
 

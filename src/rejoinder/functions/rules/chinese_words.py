@@ -1,21 +1,21 @@
 """Word classes that the Chinese rules share, each as a piece of a regular expression."""
 
 
-def any_of(words: str) -> str:
+def any_of(*lists: str) -> str:
     """Return a group that matches any of these space-separated patterns, trying them in order.
 
     A search is several times faster when each pattern opens with a plain character. So the rules look behind
     after that character, as in `太(?<!不太)`, and keep what must open a clause in a pattern of its own.
     """
-    return f"(?:{'|'.join(words.split())})"
+    return f"(?:{'|'.join(' '.join(lists).split())})"
 
 
 PARTICLES = "啊呀啦哦噢喔哟呦呐哈哇嘞咧咯喽啰哒噻撒捏阿吖丫耶诶嗷"
 END = f"[{PARTICLES}]{{0,3}}$"
 
 ADDRESS = any_of(
-    """亲爱[的哒] 亲们 亲(?![亲一我你]) 宝贝儿? 宝宝 老[师板婆公铁哥弟兄大] 大[哥姐佬神叔] 小?[哥姐]{1,2} 妹[妹子纸] 兄弟
-    朋友 同学 楼主 博主 先生 客服"""
+    """亲爱[的哒] 亲们 亲(?![亲一我你]) 宝贝儿? 宝宝 老[师板婆公铁哥弟兄大] 大[哥姐佬神叔] 小?[哥姐]{1,2} 妹[妹子纸]
+    兄弟 朋友 同学 楼主 博主 先生 客服"""
 )
 YOU = any_of("你[们俩丫]? 您 大家 各位")
 PERSON = any_of("[我你他她它咱俺]们? 您 人家 大家")
@@ -33,10 +33,10 @@ QUESTION_WORD = any_of(
 
 # Verbs that take a question as their object, which then asks nothing.
 KNOWING = any_of(
-    """知道 不知 晓得 晓不得 清楚 明白 懂 记得 记不[得清住起] 忘[了记] 分不[清出] 看不[清出] 搞不清 说不[清出上] 听不[清出]
-    想不[通到起出] 想[起好到着想] 好奇 纳闷 不确定 理解 了解 纠结 犹豫 考虑 研究 思考 怀疑 在想 看看 看一?下 尝尝 试试 猜猜
-    问问 问[我他她] 取决于 在于 决定 不在乎 不介意 告诉 教[你我] 学会 意识到 体会 见识 才知 解释 讨论 关心 在意 证明 要看
-    得看 就看 [我那]看(?=[你他她]) 查查 查一?下 确认 不敢想"""
+    """知道 不知 晓得 晓不得 清楚 明白 懂 记得 记不[得清住起] 忘[了记](?!$) 分不[清出] 看不[清出] 搞不清 说不[清出上]
+    听不[清出] 想不[通到起出] 想[起好到着想] 好奇 纳闷 不确定 理解 了解 纠结 犹豫 考虑 研究 思考 怀疑 在想 看看
+    看一?下 尝尝 试试 猜猜 问问 问[我他她] 取决于 在于 决定 不在乎 不介意 告诉 教[你我] 学会 意识到 体会 见识 才知
+    解释 讨论 关心 在意 证明 要看 得看 就看 [我那]看(?=[你他她]) 查查 查一?下 确认 不敢想"""
 )
 REGARDLESS = any_of("不管 无论 不论 甭管 管[他它她你] 随便 任凭")
 
@@ -47,9 +47,9 @@ _ACTION_CHARACTERS = (
     "帮救赔取拉推举翻订签付揍杀夸喊领抢生歇逛挑切冲撤离忘认饶握"
 )
 ACTION = any_of(
-    f"""[{_ACTION_CHARACTERS}] 把 休息 准备 努力 继续 坚持 工作 联系 提供 告诉 推荐 介绍 解释 检查 确认 注意 保持 保重 照顾
-    珍惜 享受 锻炼 运动 行动 考虑 原谅 相信 支持 参加 处理 安排 复习 表白 道歉 承认 老实 冷静 淡定 私[信聊] 输入 登录 刷新
-    重启 结婚 投票 评论 保护 互粉 奋斗 咨询 申请 消停"""
+    f"""[{_ACTION_CHARACTERS}] 把 休息 准备 努力 继续 坚持 工作 联系 提供 告诉 推荐 介绍 解释 检查 确认 注意 保持 保重
+    照顾 珍惜 享受 锻炼 运动 行动 考虑 原谅 相信 支持 参加 处理 安排 复习 表白 道歉 承认 老实 冷静 淡定 私[信聊] 输入
+    登录 刷新 重启 结婚 投票 评论 保护 互粉 奋斗 咨询 申请 消停 设置 修改"""
 )
 
 # What one can exclaim about.
@@ -58,16 +58,18 @@ _QUALITY_CHARACTERS = (
     "黑白嫩暖虐污骚渣穷闲糟怕爱准靓二逗假深浅厚重"
 )
 QUALITY = any_of(
-    f"""[{_QUALITY_CHARACTERS}] 好[看吃听玩喝笑用] 厉害 漂亮 可[爱怜怕惜恶] 喜欢 羡慕 幸[福运] 开心 高兴 感[动人] 无[聊语奈耻]
-    伤[心感] 心[疼酸塞累] 尴尬 恶心 恐怖 讨厌 舒服 温[暖馨柔] 浪漫 聪明 机智 优秀 给力 霸气 神奇 精[彩辟致] 辛苦 麻烦 郁闷
-    纠结 激动 期待 怀念 有[爱趣才缘钱] 有意思 有道理 搞笑 便宜 严重 年轻 奇[怪葩] 过分 倒霉 遗憾 熟悉 紧张 害[怕羞] 委屈
-    孤[单独] 寂寞 伟大 壮观 震撼 专业 贴心 性感 清新 安逸 悠闲 轻松 完美 勤[快奋劳] 变态 任性 丰[富盛] 诱人 吓人 满足"""
+    f"""[{_QUALITY_CHARACTERS}] 好[看吃听玩喝笑用] 厉害 漂亮 可[爱怜怕惜恶] 喜欢 羡慕 幸[福运] 开心 高兴 感[动人]
+    无[聊语奈耻] 伤[心感] 心[疼酸塞累] 尴尬 恶心 恐怖 讨厌 舒服 温[暖馨柔] 浪漫 聪明 机智 优秀 给力 霸气 神奇
+    精[彩辟致] 辛苦 麻烦 郁闷 纠结 激动 期待 怀念 有[爱趣才缘钱] 有意思 有道理 搞笑 便宜 严重 年轻 奇[怪葩] 过分 倒霉
+    遗憾 熟悉 紧张 害[怕羞] 委屈 孤[单独] 寂寞 伟大 壮观 震撼 专业 贴心 性感 清新 安逸 悠闲 轻松 完美 勤[快奋劳] 变态
+    任性 丰[富盛] 诱人 吓人 满足"""
 )
 
 # Characters that show a clause: copulas, aspect marks, modals, adverbs and words of assent.
 CLAUSE_CHARACTERS = frozenset(
     "是有在了过着要想会能得该须敢肯愿都也还就才又再只已很挺蛮太真更越比被把给让叫对跟像算嗯恩啦吧"
 )
+NOUN_ENDINGS = frozenset("者家术款品机店馆园场院校市省区哥姐弟妹神师员狗猫版色式型节岁块元派党族控系队帝君王侠曲剧")
 # Characters of verbs and adjectives. Some are common in nouns too, which a 的 before the noun gives away.
 PREDICATE_CHARACTERS = (frozenset(_ACTION_CHARACTERS) - frozenset("点上下生分学画亲站干装管")).union(
     "可正将超最行好到见爱喜恨怕觉知懂记信望需求骂骗赢输死活变成治住靠属值持谢疼痛累困饿冷热忙懒胖瘦丑帅贵难棒赞萌乖傻酷爽"

@@ -1,0 +1,43 @@
+"""Telling 还是 as "or" from 还是 as "still"."""
+
+import re
+
+from rejoinder.functions.rules.chinese_embedding import is_embedded
+from rejoinder.functions.rules.chinese_words import CONNECTIVE, PARTICLES, PERSON, PREDICATE_CHARACTERS
+
+_CHOICE = re.compile(r"(?<![但可还])是[^,]{1,20},?还是.|[呢吗么],还是|(?:要|喜欢|选|该|想|在)[^,]{1,8}还是[^,]{1,8}$")
+_BEFORE_STILL = re.compile(
+    rf"(?:^|{PERSON}|{CONNECTIVE}|[果竟]然|最[后终]|[觉感]觉?得?|看来|结果|现在|可能|应该|的话|[却也都就可]),?$"
+)
+_AFTER_STILL = re.compile("[很挺蛮会得]|那么|这么|可以|要有|比较|有点|不[要能行]|没|算了|觉得|一样")
+
+
+def is_choice(text: str, asked: bool) -> bool:
+    """Does this sentence, which holds 还是, ask the listener to choose?"""
+    before, _, after = text.partition("还是")
+    after = after.rstrip(PARTICLES)
+    if not after or after.endswith(("吗", "吧")) or (is_embedded(before) and not asked):
+        return False
+    if asked:
+        return not _BEFORE_STILL.search(before[-4:]) or _CHOICE.search(text) is not None
+    if _BEFORE_STILL.search(before[-4:]) or _AFTER_STILL.match(after):
+        return False
+    if _CHOICE.search(text):
+        return not after.endswith("的") or before.endswith("的")
+    return _are_parallel(before.rpartition(",")[2], after.removesuffix("呢"))
+
+
+def holds_choice(text: str) -> bool:
+    """Is a choice the object of a verb, as in 不知道是晴还是雨?"""
+    before, found, _ = text.partition("还是")
+    return bool(found) and is_embedded(before[:-1]) and not _BEFORE_STILL.search(before[-4:])
+
+
+def _are_parallel(first: str, second: str) -> bool:
+    """Two short options begin or end alike (男的还是女的), or are as long and of one word class (坐车还是走路)."""
+    if not first or not 0 < len(second) < 7:
+        return False
+    if first[0] == second[0] or first[-1] == second[-1]:
+        return True
+    verbs = first[0] in PREDICATE_CHARACTERS and second[0] in PREDICATE_CHARACTERS
+    return len(first) == len(second) and (verbs or PREDICATE_CHARACTERS.isdisjoint(first + second))
