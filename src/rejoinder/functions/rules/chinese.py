@@ -1,11 +1,11 @@
 """The function of each sentence of a Chinese chat turn, by rules over word classes."""
 
-from rejoinder.functions.rules.chinese_choices import is_choice
+from rejoinder.functions.rules.chinese_choices import offers_a_choice
 from rejoinder.functions.rules.chinese_exclamations import exclamation
 from rejoinder.functions.rules.chinese_imperatives import asks_a_favour, imperative
 from rejoinder.functions.rules.chinese_questions import (
     AGREEMENT_TAG,
-    QUESTION_CHARACTERS,
+    QUESTION_CUE,
     is_guess,
     question,
 )
@@ -40,13 +40,12 @@ def _appeal(sentence: Sentence) -> str | None:
     clauses = sentence.clauses
     if len(clauses) > 1:
         clauses = [clause for clause in clauses if not is_filler(clause)] or clauses
-    text = ",".join(clauses)
-    if "还是" in text and is_choice(text, sentence.asked):
+    if offers_a_choice(",".join(clauses), sentence.asked):
         return "question.alternative"
     for position in reversed(range(len(clauses))):
         clause = clauses[position]
         asked = sentence.asked and position == len(clauses) - 1
-        if (asked or not QUESTION_CHARACTERS.isdisjoint(clause)) and (kind := question(clause, asked, position > 0)):
+        if (asked or QUESTION_CUE.search(clause)) and (kind := question(clause, asked, position > 0)):
             return _request_behind(kind, clauses[: position + 1]) or kind
         if not sentence.asked and (kind := imperative(clause)):
             return kind

@@ -1,4 +1,4 @@
-"""Telling 还是 as "or" from 还是 as "still"."""
+"""Chinese questions that offer a choice, which mostly means telling 还是 as "or" from 还是 as "still"."""
 
 import re
 
@@ -6,18 +6,26 @@ from rejoinder.functions.rules.chinese_embedding import is_embedded
 from rejoinder.functions.rules.chinese_words import CONNECTIVE, PARTICLES, PERSON, PREDICATE_CHARACTERS
 
 _CHOICE = re.compile(r"(?<![但可还])是[^,]{1,20},?还是.|[呢吗么],还是|(?:要|喜欢|选|该|想|在)[^,]{1,8}还是[^,]{1,8}$")
+# 是男是女
+_EITHER = re.compile(f"(?:{PERSON}|[这那]|到底){{0,3}}是([^是不的啊呀])是(?!\\1)[^是不的][{PARTICLES}呢]?$")
+_BARE_OR = re.compile("[^,]{1,4},?或[者是]?[^,吗么吧]{1,4}$")
 _BEFORE_STILL = re.compile(
     rf"(?:^|{PERSON}|{CONNECTIVE}|[果竟]然|最[后终]|[觉感]觉?得?|看来|结果|现在|可能|应该|的话|[却也都就可]),?$"
 )
 _AFTER_STILL = re.compile("[很挺蛮会得]|那么|这么|可以|要有|比较|有点|不[要能行]|没|算了|觉得|一样")
 
 
-def is_choice(text: str, asked: bool) -> bool:
-    """Does this sentence, which holds 还是, ask the listener to choose?"""
+def offers_a_choice(text: str, asked: bool) -> bool:
+    """Does this sentence ask the listener to choose?"""
+    if "还是" not in text:
+        return ("是" in text and _EITHER.match(text) is not None) or (asked and _BARE_OR.match(text) is not None)
     before, _, after = text.partition("还是")
     after = after.rstrip(PARTICLES)
     if not after or after.endswith(("吗", "吧")) or (is_embedded(before) and not asked):
         return False
+    if asked and not before:
+        # Before a new clause it carries on from the last question: 还是你已经忘了?
+        return after.startswith(("你", "我", "他", "她", "说", "就", "只"))
     if asked:
         return not _BEFORE_STILL.search(before[-4:]) or _CHOICE.search(text) is not None
     if _BEFORE_STILL.search(before[-4:]) or _AFTER_STILL.match(after):
@@ -28,9 +36,9 @@ def is_choice(text: str, asked: bool) -> bool:
 
 
 def holds_choice(text: str) -> bool:
-    """Is a choice the object of a verb, as in 不知道是晴还是雨?"""
-    before, found, _ = text.partition("还是")
-    return bool(found) and is_embedded(before[:-1]) and not _BEFORE_STILL.search(before[-4:])
+    """Does this text's 还是 join options that are the object of a verb, as in 不知道是晴还是雨?"""
+    before = text.partition("还是")[0]
+    return is_embedded(before[:-1]) and not _BEFORE_STILL.search(before[-4:])
 
 
 def _are_parallel(first: str, second: str) -> bool:

@@ -6,6 +6,7 @@ from rejoinder.functions.rules.chinese_words import ACTION, ADDRESS, CONNECTIVE,
 
 # What may stand before the verb of an imperative.
 _OPENING = re.compile(rf"(?:{CONNECTIVE}|{ADDRESS}|{TIME}|{YOU}|[就也都]|还是|可(?![以不否能])|千万|倒是){{0,4}}")
+_OPENS_A_STATEMENT = re.compile("我(?![们俩])|不(?!如)|好(?!好)|[他她它这是对哈很没有在已真太谢啊哦会能只又才]|$")
 # What, before a cue in the middle of a clause, makes the clause a report about someone.
 _REPORTED = re.compile(r"(?:我们?|[他她]们?)[^\W你]{0,2}$|[说叫让被].{0,2}$|[得要想会能才很太么尽]$")
 
@@ -91,11 +92,12 @@ _GENTLE = re.compile(any_of(_TAKE_CARE, _FOR_ME, _A_LITTLE, _INVITE))
 
 _MANNER = any_of("一起 还是 就 先 再 也 多 早点? 快点? 直接 自己 慢慢 赶紧 好好 安心 乖乖")
 # Before 吧, these open a guess about what has happened.
-_NOT_A_DEED = any_of("还 想 [上下]次 过年 下[雨雪课班]了 [出起]来了 .[错到过完懂]了 .不")
+_NOT_A_DEED = any_of("还 想 加油 [上下]次 过年 下[雨雪课班]了 [出起]来了 .[错到过完懂]了 .不")
 _PROPOSAL = re.compile(
     any_of(
         f"(?:我们|我(?=[来帮给带陪请送]))?{_MANNER}{{0,2}}(?!{_NOT_A_DEED}){ACTION}(?!.*(?:[是会没]|{HEDGE})).*[吧呗]{END}",
-        ".*(?:帮我|给我|一起|咱|我们还是).*[吧呗]$ (?<=[你那]就).+吧$ (?<=你还是).+吧$ .+呗$(?<![了是的]呗)",
+        ".*(?:[帮给让]我|一起|咱|[你那]就|[你们]还是).*[吧呗]$ .+呗$(?<![了是的]呗)",
+        "(?<=[你那]就).+吧$ (?<=你还是).+吧$",
     )
 )
 
@@ -103,17 +105,21 @@ _PROPOSAL = re.compile(
 def imperative(clause: str) -> str | None:
     """Return the clause's kind of imperative, if any."""
     start = _verb_start(clause)
-    if _POLITE.match(clause, start):
+    # Most clauses open as statements do, which rules out every pattern that needs the verb first.
+    verb_first = not _OPENS_A_STATEMENT.match(clause, start)
+    if verb_first and _POLITE.match(clause, start):
         return "imperative.request"
     if _AGAINST.search(clause):
         if _addresses_the_listener(_FORBID, clause) or _MAY_NOT.match(clause, start):
             return "imperative.forbid"
         if _DISSUADE.search(clause) or _NO_NEED.match(clause, start):
             return "imperative.dissuade"
-    if _BLUNT.match(clause, start) or _addresses_the_listener(_HURRY_ANYWHERE, clause):
+    if (verb_first and _BLUNT.match(clause, start)) or _hurries(clause):
         softened = clause.endswith("吧") and "滚" not in clause and "死" not in clause
         return "imperative.request" if softened else "imperative.command"
-    if _GENTLE.match(clause, start) or (("吧" in clause or "呗" in clause) and _PROPOSAL.match(clause, start)):
+    if verb_first and _GENTLE.match(clause, start):
+        return "imperative.request"
+    if ("吧" in clause or "呗" in clause) and _PROPOSAL.match(clause, start):
         return "imperative.request"
     return None
 
@@ -126,6 +132,10 @@ def asks_a_favour(clause: str) -> bool:
 def _verb_start(clause: str) -> int:
     opening = _OPENING.match(clause)
     return opening.end() if opening else 0
+
+
+def _hurries(clause: str) -> bool:
+    return ("快" in clause or "赶" in clause) and _addresses_the_listener(_HURRY_ANYWHERE, clause)
 
 
 def _addresses_the_listener(cues: re.Pattern[str], clause: str) -> bool:

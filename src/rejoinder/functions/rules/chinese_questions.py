@@ -16,8 +16,16 @@ from rejoinder.functions.rules.chinese_words import (
     any_of,
 )
 
-# A clause with none of these, and no question mark, asks nothing.
-QUESTION_CHARACTERS = frozenset("吗么嘛吧呢不没否啥谁哪怎咋何几多难岂毛假伐用")
+# Each finds the negation first, then checks that the same word stands on both sides of it.
+_DOUBLED = r"不(?<=(\w)不)\1 没(?<=(\w)没)\2 不(?<=(\w\w)不)\3"
+# Text with none of these, and no question mark, holds no question. One search spares most clauses every other.
+QUESTION_CUE = re.compile(
+    any_of(
+        _DOUBLED,
+        "吗 么(?<![这那]么) 嘛 吧 呢 否 伐 啥 谁 哪 怎 咋 何 几 岂 难[道不] 为毛 干哈 假的 还[用能] 有无 你以为",
+        f"多[少久大高长远重厚宽深钱] 不{END} 没有?{END} 可好",
+    )
+)
 
 _ASKS = "[吗么嘛]"
 _REALLY = any_of(f"(?:[这那]?是?真的|真的是|是?这样子?|[是有会]){_ASKS} 真的?假的 不[是会]吧 是不是")
@@ -46,7 +54,7 @@ _WHAT = "(?:什么|啥)"
 _SURELY_NOT = any_of("难道 难不成 岂[不能是有] 何[必苦尝不来止] 何以堪", f"凭{_WHAT} 至于.{{0,6}}{_ASKS}$")
 _IS_IT_NOT = any_of(
     f"不(?<![是可]不)(?:是|就|都|也|正|还|应该|该|挺|很|觉得).{{1,30}}{_ASKS}呢?{END} 这不.{{1,30}}{_ASKS}$",
-    f"能不(?!能).{{1,6}}{_ASKS}$ 不[好行]{_ASKS}$",
+    f"能不(?!能).{{1,6}}{_ASKS}$ 不(?<![情体气色]不)[好行]{_ASKS}$",
 )
 _HOW_COULD = any_of(
     "哪(?<![在去到从]哪)[里儿]?(?:有(?![卖的得买])|[能敢会还够]|来[的得那这]|知道|比得|像|至于)",
@@ -74,21 +82,23 @@ _BARE_TOPIC = re.compile(
     rf"(?:{CONNECTIVE}?(?:{PERSON}(?:的.{{1,4}}|自己|那边?|们那边?)?|[这那][个些]|然后|后来|所以|还有)"
     rf"|那[^是就还也很不没在好真么]{{1,5}})呢{END}"
 )
+# After a verb, 你 is its object: 我在等你呢.
 _ENDS_WITH_AND_YOU = re.compile(
     "(?<![想等说管夸爱看着到见找问骗逗叫给是帮陪为和跟骂理提识欢念像约打怪疼慕谢教送])你们?呢$"
 )
-_A_NOT_A = re.compile(
-    any_of(rf"不(?<=(\w)不)\1 没(?<=(\w)没)\2 不(?<=(\w\w)不)\3 是否 能否 可否 有无 有(?<!没有).{{1,12}}没有{END}")
-)
+_A_NOT_A = re.compile(any_of(_DOUBLED, f"是否 能否 可否 有无 有(?<!没有).{{1,12}}没有{END}"))
 
 _QUESTION_WORD = re.compile(QUESTION_WORD)
 # Without these, 几 means "a few".
 _HOW_MANY = re.compile(
-    rf"几(?:点|号|岁|月|楼|时|年级|级|班|线|路)|[第周期]几|几{END}|^(?:你要|你有|要|一共|有|[去住玩待呆放]).?几.{{1,2}}[啊呀呢]$"
-    rf"|^你[^多就也]{{0,4}}几.{{1,3}}$|^几.{{1,2}}[了啊呀]$"
+    any_of(
+        f"几[点号岁月楼时级班线路] 几年级 [第周期]几 几{END} ^几.{{1,2}}[了啊呀]$",
+        "^(?:一共|[要有去住玩待呆放]).?几.{1,2}[啊呀呢]$ ^你[^多就也]{0,4}几.{1,3}$",
+    )
 )
 _WHY = re.compile("为什么|为啥|为何|怎么|咋")
 
+# After an adverb, a final 不 or 没 is a short refusal: 我就不.
 _YES_NO = re.compile(
     any_of(
         """吗 么(?<![什怎这那多]么) 否(?<=[^是与]否) 伐(?<![步砍讨]伐) 没有(?<=[了过]没有)
@@ -137,9 +147,9 @@ def is_guess(clause: str) -> bool:
 
 def holds_question_word(text: str) -> bool:
     """For a statement: does it hold a question word, or a question as the object of a verb?"""
-    if any(word != "几" for word in _QUESTION_WORD.findall(text)):
+    if QUESTION_CUE.search(text) and (set(_QUESTION_WORD.findall(text)) - {"几"} or _A_NOT_A.search(text)):
         return True
-    return _A_NOT_A.search(text) is not None or holds_choice(text)
+    return "还是" in text and holds_choice(text)
 
 
 def _ends_in_a_tag(clause: str, follows: bool) -> bool:

@@ -1,4 +1,4 @@
-"""One spelling for the Chinese rules: simplified characters, half-width signs and lower case."""
+"""One spelling for the Chinese rules: simplified characters, half-width signs, lower case and no quotes."""
 
 # Traditional then simplified, with Taiwan's and Hong Kong's variants. Only characters that the rules use are here.
 _PAIRS = """
@@ -30,8 +30,9 @@ _FULL_WIDTH = {code + 0xFEE0: chr(code).lower() for code in range(ord("!"), ord(
 _UPPER_CASE = {code: chr(code).lower() for code in range(ord("A"), ord("Z") + 1)}
 _SIGNS = str.maketrans("、﹐﹖﹗❓❔❗❕‼⁉⁇｡〜\u3000\xa0\t\r", ",,?!??!!!??。~   \n")
 _FOLDED = {**_TRADITIONAL, **_FULL_WIDTH, **_UPPER_CASE, **{code: chr(sign) for code, sign in _SIGNS.items()}}
-# A list is twice as fast as a dict in `str.translate`, which keeps the characters that lie past its end.
-_TABLE = [ord(_FOLDED.get(code, chr(code))) for code in range(0x10000)]
+_QUOTES = '“”"‘’『』「」'  # dropped, since a quoted word is part of its clause
+# A list is faster than a dict in `str.translate`, which keeps the characters that lie past its end.
+_TABLE = [None if chr(code) in _QUOTES else _FOLDED.get(code, code) for code in range(0x10000)]
 
 
 def fold(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from rejoinder.functions.rules.chinese_questions import QUESTION_CHARACTERS, holds_question_word
+from rejoinder.functions.rules.chinese_questions import holds_question_word
 from rejoinder.functions.rules.chinese_words import (
     CLAUSE_CHARACTERS,
     NOUN_ENDINGS,
@@ -29,13 +29,12 @@ _SUBORDINATE = re.compile("如果|要是|假如|虽然|即使|就算|因为|只�
 _CONTRAST = re.compile("但|可是|可惜|然而|只是|就是|结果|所以|我")
 # A negation inside a modifier, a condition or the object of a verb leaves the main clause positive.
 _BEFORE_INNER_NEGATION = re.compile("以为|如果|要是|怕|希望|喜欢|看到|知道|记得|[我你他她]说")
-_MODIFIER = re.compile(r"[^的是有]{1,4}的(?:人|时候|事|东西|地方|话|日子)|[^,]{1,5}就")
+_MODIFIER = re.compile(r"[^的是有]{1,4}的(?:人|时候|事|东西|地方|话|日子)|[^,]{1,5}就(?!是)")
 _LONGEST_OPENER = 4
 _LONGEST_FIRST_CLAUSE = 12
 
-_MORE_THAN_A_MODIFIER = re.compile(
-    rf"[是有在了也都就还要想会得把被给像]|{PERSON}..|.{PERSON}|^(?:喜欢|爱|看|期待|支持|同意|为|等)|[真好对]$"
-)
+_VERB_OR_ASPECT = re.compile("[是有在了也都就还要想会得把被给像]")
+_MORE_THAN_A_MODIFIER = re.compile(rf"{PERSON}..|.{PERSON}|^(?:喜欢|爱|看|期待|支持|同意|为|等)|[真好对]$")
 _SUBJECT = re.compile(rf"{PERSON}(?![们的这那个家妈爸姐哥弟妹]|自己|[{PARTICLES}]|$)")
 
 
@@ -44,11 +43,12 @@ def statement(clauses: list[str]) -> str:
     negated = _NEGATION.search(text)
     if negated and _DOUBLE_NEGATION.search(text):
         return "statement.double-negative"
-    if ("还是" in text or not QUESTION_CHARACTERS.isdisjoint(text)) and holds_question_word(text):
+    if holds_question_word(text):
         return "statement.question-word"
     if negated:
         return "statement.negative" if _main_clause_is_negated(clauses) else "statement.positive"
-    return "statement.other" if all(map(_is_fragment, clauses)) else "statement.positive"
+    fragmentary = not _VERB_OR_ASPECT.search(text) and all(map(_is_fragment, clauses))
+    return "statement.other" if fragmentary else "statement.positive"
 
 
 def is_filler(clause: str) -> bool:
@@ -56,6 +56,8 @@ def is_filler(clause: str) -> bool:
 
 
 def _main_clause_is_negated(clauses: list[str]) -> bool:
+    if len(clauses) == 1:
+        return _is_negated(clauses[0])
     main = [clause for clause in clauses if not is_filler(clause) and not _SUBORDINATE.match(clause)] or clauses
     if _is_negated(main[0]):
         return True

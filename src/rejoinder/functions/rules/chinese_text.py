@@ -1,86 +1,32 @@
-"""From a raw chat turn to sentences and clauses in plain words, with no word that only looks like a cue."""
+"""From a raw chat turn to sentences and clauses in plain words."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from rejoinder.functions.rules.chinese_script import fold
-from rejoinder.functions.rules.chinese_words import PARTICLES, any_of
+from rejoinder.functions.rules.chinese_slang import plain_words
+from rejoinder.functions.rules.chinese_words import PARTICLES
 
 _EMOTICON = r"\[[^\[\]]{1,8}\]|o\(.{1,5}\)o"
 _MENTION = r"回复@[^\s:]{1,30}:|@[\w-]{1,20}(?=[\s:,]|$)"
-_SOURCE = r"https?://[!-~]+|\(转\)|「转」|「via[^」]{0,30}」"
-_MARKUP = re.compile(f"{_EMOTICON}|{_MENTION}|{_SOURCE}")
+_SOURCE = r"https?://[!-~]+|\(转\)|转(?<=[。!?]转)$"
+# An ellipsis only pauses, while one full stop ends the sentence.
+_PAUSE = r"。[。.]+|\.[。.]+|\.(?=\w)"
+_BREAK = re.compile(f"{_EMOTICON}|{_MENTION}|{_SOURCE}|{_PAUSE}")
 _TITLE = re.compile(r"《[^《》]{1,30}》")
 _SPACE_INSIDE_CLAUSE = re.compile(r"(?<![a-z]) +| +(?![a-z])")
-
-# Each row: a character that must be present, which saves the search; what to look for; the plain words for it.
-_SLANG = [
-    ("肿", "肿么", "怎么"),
-    ("神", "神马", "什么"),
-    ("虾", "虾米(?=情况|意思|东东)", "什么"),
-    ("么", "[甚森]么", "什么"),
-    ("杂", "(?<![复嘈打])杂(?=[还办了个样不这那么没])", "咋"),
-    ("干", "干[吗么]", "干嘛"),
-    ("木", "木(?=有|事|办法)|(?<=[了有])木(?!\\w)", "没"),
-    ("冇", "冇", "没有"),
-    ("唔", "唔(?=[系知好要得会想使])", "不"),
-    ("造", "(?<=[不你])造(?=[吗么啊呀诶怎为]|\\W|$)", "知道"),
-    ("表", "(?<![^\\W你就可请万])表(?=[这酱闹哭走怕理急太再打说想乱生伤])", "不要"),
-    ("叭", "(?<!喇)叭", "吧"),
-    ("咩", "(?<=[^\\W咩])咩(?!\\w)", "吗"),
-    ("握", "握[草艹槽]", "卧槽"),
-    ("蟹", "蟹蟹", "谢谢"),
-    ("3", "(?<!\\d)233+(?![\\d元块号个路])", "哈哈"),
-    ("h", "hhh+|(?:ha){2,}h?", "哈哈"),
-    ("6", "(?<!\\d)666+(?![\\d元块号个路])", "太棒了"),
-]
-_IDIOMS_WITH_NOT = any_of(
-    """差不多 了不起 不得了 说不定 搞不好 保不[准齐] 怪不得 恨不得 巴不得 忍不住 禁不住 不由得 不愧 不禁(?!止)
-    不[但仅光] 不断 不停 不久 不少 不知不觉 不小心 不经意 动不动 时不时 一言不[合和] 迫不及待 不可思议 情不自禁
-    不明觉厉 不约而同 不折不扣 不一会 不同的 与众不同 不幸 不锈钢 不倒翁 不要不要的 不行(?<=[得的到]不行) 不已 不止
-    不是一般的 不离不弃 不好意思 不要脸"""
-)
-_LOOK_ALIKES = [
-    # Saying 不累不累 twice must not read as 累不累.
-    ("不", "(不[^不\\W]{0,3})\\1+(?<!不要不要)", "\\1,"),
-    ("没", "(没[^没\\W]{1,3})\\1+", "\\1,"),
-    ("不", "不[错赖]", "棒"),
-    ("不", "好不容易", "好辛苦"),
-    ("不", "不过(?<![打说比斗跑争躲逃瞒信敌抵赢干气熬拗过]不过)(?![来去年节了瘾分关夜])", ",但是"),
-    ("不", "(?:要不然?|不然)(?=我们|咱)", "一起"),
-    ("不", "要不然|要不(?![要得起了是])(?=\\w)|不然", "那"),
-    ("不", "不好意思(?<![^\\W哈的在真]不好意思)(?![说问去开再要让跟])|对不[起住]", "抱歉"),
-    ("不", _IDIOMS_WITH_NOT, "挺"),
-    ("没", "没错(?!吧)", "对的"),
-    ("没", "没准|[淹埋沉吞]没", "会"),
-    ("别", "特别", "非常"),
-    ("别", "别[人的处墅扭名致个样有恋]|别(?<=[区分告性级类识差个离道辨鉴派永送惜久]别)", "某"),
-    ("么", "么么+哒?", "亲亲"),
-    ("么", "[特他]么的?|要么", "就"),
-    ("哪", "哪怕", "即使"),
-    ("哪", "哪(?<=[天人嗯恩心]哪)(?![里儿个有天去些])|哪(?=吒)", "呐"),
-    ("呢", "[嗯恩]呢", "嗯"),
-    ("几", "几[乎率十百千万把]|几(?<=[茶好十这那前没近过]几)", "三"),
-    ("吧", "吧(?<=[酒网贴]吧)|吧(?=[台主唧])", "店"),
-    ("咋", "咋一看", "乍一看"),
-    ("麻", "麻麻", "妈妈"),
-]
-_REWRITES = [(cue, re.compile(pattern), plain) for cue, pattern, plain in _SLANG + _LOOK_ALIKES]
-_REWRITE_CUES = re.compile(f"[{''.join(cue for cue, _, _ in _REWRITES)}]")
 
 # Chat often has no signs, but a final particle or a laugh still shows where a clause ends.
 _FINAL = "吗么吧啊呀啦哦呢嘛哟呗咯"
 _UNMARKED_BREAK = re.compile(rf"[{_FINAL}](?<![干为]嘛|[什怎这那多]么)(?=[^\W{_FINAL}{PARTICLES}])")
 _LAUGH = re.compile(r"哈哈+|呵呵+|嘿嘿+|嘻嘻+|呜呜+")
-# An ellipsis only pauses, while one full stop ends the sentence.
-_PAUSE = re.compile(r"。[。.]+|\.[。.]+|\.(?=\w)")
 _SENTENCE = re.compile(r"([^。.!?\n]+)([。.!?\n]*)")
 # Cutting an overlong clause bounds the work of every rule, so time stays linear in the turn.
 _CLAUSE = re.compile("[\u3400-\u9fffa-z0-9]{1,60}")
-_QUOTES = re.compile('[“”"「」『』‘’]')
 
 
-class Sentence(NamedTuple):
+@dataclass(slots=True)
+class Sentence:
     clauses: list[str]  # without repeats
     asked: bool  # it ends in a question mark
     exclaimed: bool
@@ -88,9 +34,10 @@ class Sentence(NamedTuple):
 
 def sentences(text: str) -> list[Sentence]:
     found = []
-    for words, signs in _SENTENCE.findall(_mark_breaks(_plain_words(_strip_markup(fold(text))))):
-        if clauses := list(dict.fromkeys(_CLAUSE.findall(words))):
-            found.append(Sentence(clauses, "?" in signs, "!" in signs))
+    for words, signs in _SENTENCE.findall(_mark_breaks(plain_words(_strip_markup(fold(text))))):
+        if clauses := _CLAUSE.findall(words):
+            distinct = list(dict.fromkeys(clauses)) if len(clauses) > 1 else clauses
+            found.append(Sentence(distinct, "?" in signs, "!" in signs))
     return found
 
 
@@ -99,7 +46,7 @@ def _strip_markup(text: str) -> str:
         text = _SPACE_INSIDE_CLAUSE.sub("", text.replace("@ ", "@"))
     if "《" in text:
         text = _TITLE.sub("书名", text)
-    return _QUOTES.sub("", _MARKUP.sub(",", text))
+    return _BREAK.sub(",", text)
 
 
 def _is_segmented(text: str) -> bool:
@@ -108,14 +55,9 @@ def _is_segmented(text: str) -> bool:
     return sum(lengths) <= (2.2 if len(lengths) > 2 else 1.5) * len(lengths)
 
 
-def _plain_words(text: str) -> str:
-    if _REWRITE_CUES.search(text):
-        for cue, pattern, plain in _REWRITES:
-            if cue in text:
-                text = pattern.sub(plain, text)
-    return text
+def _with_comma(particle: re.Match[str]) -> str:
+    return particle[0] + ","
 
 
 def _mark_breaks(text: str) -> str:
-    text = _UNMARKED_BREAK.sub(lambda particle: particle[0] + ",", _PAUSE.sub(",", text))
-    return _LAUGH.sub(",哈哈,", text)
+    return _LAUGH.sub(",哈哈,", _UNMARKED_BREAK.sub(_with_comma, text))
