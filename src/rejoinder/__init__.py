@@ -7,18 +7,22 @@ from typing import TYPE_CHECKING, Any
 from rejoinder.errors import RejoinderError
 
 if TYPE_CHECKING:
-    from rejoinder.api import demo, evaluate, load, prepare, reinforce, score, train
+    from rejoinder.api import adapt, demo, evaluate, label, load, prepare, reinforce, score, train
     from rejoinder.bot import Bot
     from rejoinder.corpus.pairs import Pair
     from rejoinder.decoding.selection import Reply
+    from rejoinder.functions.labels import Label
 
 __all__ = [
     "Bot",
+    "Label",
     "Pair",
     "RejoinderError",
     "Reply",
+    "adapt",
     "demo",
     "evaluate",
+    "label",
     "load",
     "prepare",
     "reinforce",
@@ -30,7 +34,7 @@ __all__ = [
 # The OpenMP runtime reads this once, when PyTorch is imported.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-_HOMES = {"Bot": "bot", "Pair": "corpus.pairs", "Reply": "decoding.selection"}
+_HOMES = {"Bot": "bot", "Label": "functions.labels", "Pair": "corpus.pairs", "Reply": "decoding.selection"}
 
 
 def __getattr__(name: str) -> Any:

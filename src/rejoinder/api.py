@@ -4,30 +4,31 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rejoinder.bot import Bot
+from rejoinder.bot import Bot, PathName
 from rejoinder.corpus.batches import spread
-from rejoinder.corpus.pairs import Pair
-from rejoinder.corpus.readers import read_rows
-from rejoinder.corpus.splits import Corpus
+from rejoinder.corpus.pairs import Pair, as_pairs
+from rejoinder.corpus.readers import read_rows, read_texts
+from rejoinder.corpus.splits import Corpus, split_files
+from rejoinder.corpus.writers import check_file_destination, write_records
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
+from rejoinder.evaluation.heat_map import check_picture_destination
+from rejoinder.functions.examples import Examples, Lesson
+from rejoinder.functions.labels import Label, as_records, label_rows
 from rejoinder.models.model import Model
 from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.progress import Reporter
-from rejoinder.settings import MAX_SEED, SCORERS, Settings, check_choice, check_number, check_rewards
+from rejoinder.settings import MAX_SEED, METHODS, SCORERS, Config, Settings, check_choice, check_number, check_rewards
 from rejoinder.storage import CORPUS_FOLDER, MODEL_FOLDER
 from rejoinder.training.budget import Budget
 
 if TYPE_CHECKING:
     from rejoinder.evaluation.comparison import System
     from rejoinder.evaluation.intervals import Row
-
-PathName = str | os.PathLike[str]
-Config = PathName | Mapping[str, Any] | None
 
 
 def prepare(
@@ -40,6 +41,31 @@ def prepare(
     return corpus.counts()
 
 
+def label(
+    texts: PathName | Iterable[str | Pair],
+    *,
+    out: PathName | None = None,
+    builtin: bool = False,
+    format: str | None = None,
+    force: bool = False,
+) -> list[Label]:
+    """The function of each text, or of each side of each pair, in a file or a list, just as `train` would give it.
+
+    Labels that pairs carry are kept and learned from, unless `builtin` asks for the built-in labeller's alone.
+    """
+    source = Path(texts) if isinstance(texts, str | os.PathLike) else None
+    if out is not None:
+        check_file_destination(Path(out), force, source)
+    if isinstance(texts, str | os.PathLike):
+        rows = read_texts(split_files(Path(texts))["train"] if Path(texts).is_dir() else Path(texts), format)
+    else:
+        rows = as_pairs(("", text) if isinstance(text, str) else text for text in texts)
+    labels = label_rows(rows, keep=not builtin)
+    if out is not None:
+        write_records(Path(out), as_records(rows, labels))
+    return labels
+
+
 def train(
     corpus: PathName | Corpus,
     *,
@@ -48,6 +74,7 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     functions: str = "auto",
+    method: str = "mle",
     reward: str = "auto",
     config: Config = None,
     format: str | None = None,
@@ -65,7 +92,8 @@ def train(
     budget = Budget.checked(minutes, steps, started or time.monotonic())
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
     use_functions = check_choice("functions", functions, ("auto", "none")) == "auto"
-    rewards, settings = check_rewards(reward, alone=["auto", "none"]), _settings(config)
+    method = check_choice("method", method, METHODS)
+    rewards, settings = check_rewards(reward, alone=["auto", "none"]), Settings.load(config)
     if out is not None:
         MODEL_FOLDER.check_destination(Path(out), force)
     pairs, reporter = _corpus(corpus, format), Reporter(quiet)
@@ -74,7 +102,7 @@ def train(
     from rejoinder.models.hardware import choose_device
     from rejoinder.training.recipe import train_model
 
-    model = train_model(pairs, settings, rewards, budget, seed, use_functions, choose_device(device), reporter)
+    model = train_model(pairs, settings, method, rewards, budget, seed, use_functions, choose_device(device), reporter)
     reporter.note(
         f"Kept step {model.summary['kept_step']:,}: validation perplexity {model.summary['valid_perplexity']:.1f}."
     )
@@ -113,7 +141,7 @@ def reinforce(
     if out is not None:
         MODEL_FOLDER.check_destination(Path(out), force)
     start = _bot(model, device).model
-    settings = _settings(config, start.settings)
+    settings = Settings.load(config, start.settings)
     if (settings.text, settings.model) != (start.settings.text, start.settings.model):
         raise RejoinderError("A trained model keeps its [text] and [model] settings. Leave them out of the config.")
     pairs = _corpus(corpus, format)
@@ -122,6 +150,27 @@ def reinforce(
     from rejoinder.training.recipe import reinforce_model
 
     return _saved(reinforce_model(start, pairs, settings, rewards, budget, seed, Reporter(quiet)), out, force)
+
+
+def adapt(
+    model: Bot | PathName,
+    examples: Examples,
+    *,
+    function: str,
+    out: PathName | None = None,
+    data: PathName | Corpus | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    config: Config = None,
+    format: str | None = None,
+    device: str = "auto",
+    force: bool = False,
+) -> Bot:
+    """`Bot.adapt`, on a bot or a model folder, saved to `out` if it is given."""
+    if out is not None:
+        MODEL_FOLDER.check_destination(Path(out), force)
+    lesson = Lesson.checked(examples, function, data, steps, seed, format)
+    return _saved(_bot(model, device).learn(lesson, config).model, out, force)
 
 
 def score(
@@ -148,15 +197,19 @@ def evaluate(
     seed: int = 0,
     candidates: PathName | Sequence[str | Pair] | None = None,
     hits: bool = True,
+    steering: bool = True,
+    heat_map: PathName | None = None,
     judge: bool | str = False,
     format: str | None = None,
     device: str = "auto",
+    force: bool = False,
     quiet: bool = False,
 ) -> list[Row]:
     """Measure models beside four baselines, on the test split of `data`, or on `limit` pairs spread evenly over it.
 
     A file is split just as `train` splits it. Without a test split, the validation split is used.
     `judge` adds lift and fluency: True for the usual pretrained judge, or the name or folder of another.
+    `steering` adds function accuracy, and `heat_map` names a picture to draw the first model's task attention in.
     """
     Options.checked(decoding=decoding, seed=seed, choosing=candidates is not None)
     given = [models] if isinstance(models, Bot | str | os.PathLike) else models
@@ -164,6 +217,8 @@ def evaluate(
         raise RejoinderError("Name at least one model to measure.")
     if judge:
         check_installed()
+    if heat_map is not None:
+        check_picture_destination(Path(heat_map), force)
     corpus = _corpus(data, format)
     split = check_choice("split", split or ("test" if corpus.test else "valid"), ("test", "valid"))
     pairs = corpus.test if split == "test" else corpus.valid
@@ -171,6 +226,8 @@ def evaluate(
         raise RejoinderError(f"{corpus.source}: no {split} pairs to measure on. Add pairs with other posts.")
     chosen = spread(pairs, len(pairs) if limit is None else check_number("limit", limit, 1, 10**9, whole=True))
     bots = [_bot(model, device) for model in given]
+    if heat_map is not None:
+        bots[0].draw_attention(heat_map, force=force)
     Reporter(quiet).note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
 
     from rejoinder.evaluation.comparison import compare
@@ -178,7 +235,10 @@ def evaluate(
 
     name = None if isinstance(judge, bool) else str(judge)
     chosen_judge = choose_judge([pair.reply for pair in chosen], name, device) if judge else None
-    systems = [_system(bot.name, bot, decoding=decoding, seed=seed, candidates=candidates) for bot in bots]
+    systems = [
+        _system(bot.name, bot, steering and candidates is None, decoding=decoding, seed=seed, candidates=candidates)
+        for bot in bots
+    ]
     return compare(systems, corpus.train, chosen, hits, chosen_judge)
 
 
@@ -201,13 +261,16 @@ def demo(
     return bot, compare(systems, corpus.train, spread(corpus.test, 1000), hits=False, judge=None)
 
 
-def _system(name: str, bot: Bot, **options: Any) -> System:
+def _system(name: str, bot: Bot, steering: bool = False, **options: Any) -> System:
     from rejoinder.evaluation.comparison import System
 
     def answer(posts: Sequence[Pair], n: int) -> list[list[str]]:
         return [[reply.text for reply in found] for found in bot.reply_many(posts, n=n, **options)]
 
-    return System(name, bot.model, answer)
+    def steer(posts: Sequence[Pair], function: str) -> list[str]:
+        return [found[0].text if found else "" for found in bot.reply_many(posts, function=function, **options)]
+
+    return System(name, bot.model, answer, steer if steering else None)
 
 
 def _bot(model: Bot | PathName, device: str) -> Bot:
@@ -216,10 +279,6 @@ def _bot(model: Bot | PathName, device: str) -> Bot:
 
 def _saved(model: Model, out: PathName | None, force: bool) -> Bot:
     return Bot(model) if out is None else Bot(model, str(out)).save(out, force=force)
-
-
-def _settings(config: Config, base: Settings | None = None) -> Settings:
-    return Settings.load(config if config is None or isinstance(config, Mapping) else Path(config), base)
 
 
 def _corpus(source: Corpus | PathName | Sequence[PathName], format: str | None) -> Corpus:

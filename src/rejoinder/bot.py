@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from rejoinder.corpus.pairs import Pair, clean
+from rejoinder.corpus.pairs import Pair, as_pairs, clean
+from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import MAX_POST_CHARACTERS, Options
 from rejoinder.decoding.replier import Replier
-from rejoinder.decoding.selection import Reply
+from rejoinder.decoding.selection import Reply, interleaved
+from rejoinder.decoding.voice import voices
 from rejoinder.errors import RejoinderError
+from rejoinder.evaluation.heat_map import check_picture_destination, draw_heat_map
+from rejoinder.functions.examples import Examples, Lesson
 from rejoinder.models.model import HOW_TO_ADD, Model
-from rejoinder.settings import SCORERS, check_choice
+from rejoinder.settings import SCORERS, Config, Settings, check_choice
 
 if TYPE_CHECKING:
     from rejoinder.candidates.source import Choosers
     from rejoinder.decoding.advisers import Advisers
 
-Candidates = str | os.PathLike[str] | Iterable[str | Pair]
+PathName = str | os.PathLike[str]
+Candidates = PathName | Iterable[str | Pair]
 
 
 class Bot:
@@ -34,8 +40,13 @@ class Bot:
 
     @property
     def functions(self) -> list[str]:
-        """The functions that a reply can be asked to have, commonest first."""
-        return list(self.model.codec.reply_functions.names)
+        """The functions that a reply can be asked to have, commonest first, then those that were taught."""
+        return list(self.model.functions.names)
+
+    @property
+    def taught(self) -> dict[str, dict[str, Any]]:
+        """For each function that `adapt` taught: its examples, steps, estimated accuracy and copying."""
+        return {name: dict(adaptation.report) for name, adaptation in self.model.adaptations.items()}
 
     def reply(
         self,
@@ -99,21 +110,59 @@ class Bot:
             post_function = self.model.codec.post_functions.one(post_function)
         pairs = [post if isinstance(post, Pair) else Pair(post, "") for post in posts]
         check_posts(pairs)
-        texts, functions = [clean(pair.post) for pair in pairs], [post_function or pair.post_function for pair in pairs]
+        pairs = [Pair(clean(pair.post), "", post_function or pair.post_function) for pair in pairs]
+        texts, functions = (
+            [pair.post for pair in pairs],
+            [pair.post_function for pair in self.model.labelled(pairs, "post")],
+        )
         if candidates is not None:
             return self._choosers(candidates)(texts, functions, options, function)
-        return Replier(self.model, self._advisers, options, function)(texts, functions)
+        first, *more = (
+            Replier(voice, self._advisers, options)(texts, functions) for voice in voices(self.model, function)
+        )
+        return [interleaved(lists, options.n) for lists in zip(first, *more, strict=True)] if more else first
 
     def score(self, pairs: Iterable[Pair | tuple[str, str]], *, scorer: str = "coherence") -> list[float]:
         """How well each reply fits its post. Higher is better."""
         from rejoinder.coherence.catalogue import open_scorer
 
-        judge, given = open_scorer(self.model, check_choice("scorer", scorer, SCORERS)), list(pairs)
-        for number, pair in enumerate(given, start=1):
-            if not isinstance(pair, tuple | list) or [isinstance(text, str) for text in pair[:2]] != [True, True]:
-                raise RejoinderError(f"Pair {number} is not a post and a reply. Give a list of such pairs of texts.")
-        rows = [pair if isinstance(pair, Pair) else Pair(*pair[:2]) for pair in given]
-        return judge([pair._replace(post=clean(pair.post), reply=clean(pair.reply)) for pair in rows]).tolist()
+        judge = open_scorer(self.model, check_choice("scorer", scorer, SCORERS))
+        return judge(self.model.labelled(as_pairs(pairs), "post")).tolist()
+
+    def adapt(
+        self,
+        examples: Examples,
+        *,
+        function: str,
+        data: PathName | Corpus | None = None,
+        steps: int | None = None,
+        seed: int = 0,
+        config: Config = None,
+        format: str | None = None,
+    ) -> Bot:
+        """A new bot that also has `function`, from a file or a list of pairs whose replies have it.
+
+        `data` lends the posts of a corpus. The new bot's `taught[function]` says how well it went.
+        """
+        return self.learn(Lesson.checked(examples, function, data, steps, seed, format), config)
+
+    def learn(self, lesson: Lesson, config: Config = None) -> Bot:
+        """`adapt`, for a request that has been read and checked already."""
+        own = self.model.settings
+        settings = Settings.load(config, own)
+        if replace(settings, adaptation=own.adaptation) != own:
+            raise RejoinderError("adapt takes only [adaptation] settings. Leave the others out of the config.")
+        if self.model.structure and settings.adaptation.weights != own.adaptation.weights:
+            raise RejoinderError("SML's gate fits the weights that it was trained for. Leave out adaptation.weights.")
+
+        from rejoinder.training.adapting import adapt_model
+
+        return Bot(adapt_model(self.model, lesson, settings.adaptation))
+
+    def draw_attention(self, out: PathName, *, force: bool = False) -> None:
+        """Write the heat map of attention among tasks, as PNG, SVG or PDF."""
+        check_picture_destination(Path(out), force)
+        draw_heat_map(self.model, Path(out))
 
     @cached_property
     def _advisers(self) -> Advisers:
@@ -127,7 +176,7 @@ class Bot:
 
         return Choosers(self.model)
 
-    def save(self, out: str | os.PathLike[str], *, force: bool = False) -> Self:
+    def save(self, out: PathName, *, force: bool = False) -> Self:
         """Write the model folder. An existing model is replaced only with `force`, and any other folder never."""
         from rejoinder.models.folder import save_model
 

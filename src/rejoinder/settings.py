@@ -1,6 +1,7 @@
 """Everything that `--config FILE.toml` can set, with its default."""
 
 import dataclasses
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,9 @@ from rejoinder.errors import RejoinderError
 MAX_SEED = 2**63 - 1
 SCORERS = ("coherence", "cosine", "bilinear", "match-pyramid", "backward", "topic", "adversarial")
 REWARDS = (*SCORERS, "dual")
+METHODS = ("mle", "maml", "sml")
+
+Config = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
 def _number(default: Any, low: float, high: float) -> Any:
@@ -38,6 +42,7 @@ class ModelSettings:
     decoder: int = _number(192, 2, 4096)
     layers: int = _number(1, 1, 8)
     function_embedding: int = _number(20, 1, 512)
+    task_embedding: Literal["parts", "pairs"] = "parts"  # a part for each side's function, or one for each pairing
     tied: bool = True  # one table embeds posts and replies and scores the next token
     clusters: bool = True  # a two-level softmax over frequent and rare tokens
 
@@ -52,6 +57,7 @@ class TrainingSettings:
     dropout: float = _number(0.4, 0.0, 0.9)  # the most: it rises from 0 as the same pairs come round again
     batch_tokens: int = _number(2000, 1, 1_000_000)
     hidden_functions: float = _number(0.25, 0.0, 1.0)  # the share of labels that a step takes as unknown
+    rare_repeats: int = _number(6, 1, 100)  # the most times that a pair with a rare function comes in an epoch
     hidden_posts: float = _number(0.08, 0.0, 0.9)  # the share taken as empty, to learn P(reply) beside P(reply | post)
     patience: int = _number(3, 1, 1_000_000)  # epochs without a gain before stopping
     precision: Literal["auto", "fp32", "bf16"] = "auto"
@@ -77,19 +83,46 @@ class CoherenceSettings:
 
 
 @dataclass(frozen=True)
+class MetaSettings:
+    share: float = _number(0.3, 0.01, 1.0)  # of the reply model's budget; likelihood has the rest, and goes first
+    second_order: bool = True
+    tasks: tuple[str, ...] = ()  # each as "post function>reply function"; with none, the commonest
+    tasks_a_step: int = _number(3, 1, 256)
+    support: int = _number(16, 1, 4096)  # pairs for a task's inner steps
+    query: int = _number(32, 1, 4096)  # other pairs, to judge those steps on
+    inner_steps: int = _number(1, 1, 32)
+    inner_rate: float = _number(0.5, 1e-7, 100.0)
+    rate: float = _number(0.002, 1e-7, 100.0)
+    new_share: float = _number(0.5, 0.0, 1.0)  # of a step's tasks, those whose reply function is taken as never seen
+    likelihood: float = _number(1.0, 0.0, 100.0)  # the weight of the loss on ordinary batches
+
+
+@dataclass(frozen=True)
+class AdaptationSettings:
+    """Meta-learning's inner steps are made in the same way, at their own rate."""
+
+    weights: Literal["decoder", "all"] = "decoder"
+    rate: float = _number(0.4, 1e-7, 100.0)
+    embedding_rate: float = _number(3.0, 0.0, 100.0)  # a multiple of `rate`
+    form: bool = True  # weigh the tokens that show a reply's form above those that carry its content
+
+
+@dataclass(frozen=True)
 class Settings:
     text: TextSettings = TextSettings()
     model: ModelSettings = ModelSettings()
     training: TrainingSettings = TrainingSettings()
     coherence: CoherenceSettings = CoherenceSettings()
+    meta: MetaSettings = MetaSettings()
+    adaptation: AdaptationSettings = AdaptationSettings()
 
     @classmethod
-    def load(cls, config: Path | Mapping[str, Any] | None, base: Self | None = None) -> Self:
+    def load(cls, config: Config, base: Self | None = None) -> Self:
         """What `config` leaves out is as in `base`, or else the default."""
-        if not isinstance(config, Path):
+        if config is None or isinstance(config, Mapping):
             return cls.from_dict(config or {}, base)
         try:
-            return cls.from_dict(tomllib.loads(config.read_text("utf-8-sig")), base)
+            return cls.from_dict(tomllib.loads(Path(config).read_text("utf-8-sig")), base)
         except OSError as error:
             raise RejoinderError(f"{config}: {error.strerror}.") from error
         except (ValueError, RejoinderError) as error:
@@ -140,6 +173,10 @@ def _updated(settings: Any, values: Mapping[str, Any], section: str) -> Any:
 
 
 def _checked(setting: dataclasses.Field[Any], value: Any, name: str) -> Any:
+    if isinstance(setting.default, tuple):
+        if not isinstance(value, list | tuple) or not all(isinstance(entry, str) for entry in value):
+            raise RejoinderError(f'{name} is {value!r}. It must be a list of texts, such as ["a", "b"].')
+        return tuple(value)
     if choices := get_args(setting.type):
         return check_choice(name, value, choices)
     if setting.type is bool:

@@ -99,5 +99,5 @@ class FolderKind:
 
 CORPUS_FOLDER = FolderKind("corpus", "corpus.json", ("train.jsonl", "valid.jsonl", "test.jsonl"), version=1)
 MODEL_FOLDER = FolderKind(
-    "model", "model.json", ("weights.safetensors", "tokenizer.json", "log.jsonl", "README.md"), version=2
+    "model", "model.json", ("weights.safetensors", "tokenizer.json", "log.jsonl", "README.md"), version=3
 )

@@ -1,13 +1,14 @@
 """Posts in, approved replies out: shortlist, score, and keep those that differ."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from rejoinder.candidates.index import Index
 from rejoinder.candidates.shortlist import Shortlist
 from rejoinder.coherence.catalogue import coherence_scorer
-from rejoinder.corpus.batches import Batch, Integers, Sequences, divide
+from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.decoding.options import Options
 from rejoinder.decoding.selection import Reply, probability, really_differ
 from rejoinder.errors import RejoinderError
@@ -25,7 +26,6 @@ SHORTLIST_TOPIC_WEIGHT, SHORTLIST_OVERLAP_WEIGHT = 0.5, 2.0
 SPARE_CANDIDATES = 14
 
 _POSTS_AT_ONCE = 32
-_TOKENS_AT_ONCE = 100_000
 
 
 class Chooser:
@@ -37,19 +37,18 @@ class Chooser:
         self.length_costs = (
             LENGTH_WEIGHT * crowding * np.log(np.maximum(index.replies.lengths / model.summary["reply_tokens"], 1))
         )
-        labels = [given or guessed for given, guessed in zip(index.labels, self._guessed_labels(), strict=True)]
-        self.inventory = Inventory.of([*model.codec.reply_functions.names, *labels])
-        numbers = {label: self.inventory.number(label) for label in set(labels)}
-        self.functions = np.array([numbers[label] for label in labels])
+        self.inventory = Inventory.of([*model.functions.names, *filter(None, index.labels)])
+        self.given = self.inventory.numbers(index.labels)
+        self.detected: dict[str, np.ndarray] = {}  # for a taught function, whether each unlabelled candidate has it
 
     def __call__(
         self, posts: Sequence[str], post_functions: Sequence[str | None], options: Options, function: str | None = None
     ) -> list[list[Reply]]:
-        allowed, codec = self._allowed(function), self.model.codec
-        tokens = codec.posts(posts)
-        numbers = np.array([codec.post_functions.number(name) for name in post_functions], dtype=np.int64)
+        functions, codec = None if function is None else self._functions(function), self.model.codec
+        allowed = np.arange(len(self.given)) if functions is None else functions.nonzero()[0]
+        tokens, numbers = codec.posts(posts), codec.post_functions.numbers(post_functions)
         size = min(SPARE_CANDIDATES + 2 * options.n, len(allowed))
-        replies = []
+        best = []
         for start in range(0, len(posts), _POSTS_AT_ONCE):
             rows = np.arange(start, min(start + _POSTS_AT_ONCE, len(posts)))
             found = [self._shortlisted(tokens.select(row), allowed, size) for row in rows[:, None]]
@@ -58,27 +57,37 @@ class Chooser:
             unknown = np.full(len(chosen), UNKNOWN)
             batch = Batch(tokens.select(owners), self.index.replies.select(chosen), numbers[owners], unknown)
             scores = (self.coherence.score(batch) + priors).reshape(-1, size)
-            replies += [self._best(*ranked, options) for ranked in zip(chosen.reshape(-1, size), scores, strict=True)]
-        return replies
+            best += [self._best(*ranked, options) for ranked in zip(chosen.reshape(-1, size), scores, strict=True)]
+        offered = np.array([number for found in best for number in found], dtype=np.int64)
+        names = map(self.inventory.name, (self._labels(offered) if functions is None else functions[offered]).tolist())
+        texts = self.index.texts
+        return [[Reply(texts[number], next(names), score) for number, score in found.items()] for found in best]
 
-    def _guessed_labels(self) -> list[str | None]:
-        """Where the model's pairs were mostly unlabelled, a reply may well have none of its functions."""
-        inventory, replies = self.model.codec.reply_functions, self.index.replies
-        if inventory.unlabelled_share > 0.5:
-            return [None] * len(replies)
-        parts = divide(np.arange(len(replies)), replies.lengths, _TOKENS_AT_ONCE)
-        guesses = [self.model.classifier.log_probs(replies.select(rows)).argmax(axis=1) for rows in parts]
-        return [inventory.names[guess] for guess in np.concatenate(guesses).tolist()]
+    def _labels(self, rows: Integers) -> Integers:
+        """The file's label, or else the model's."""
+        numbers = self.given[rows]
+        guessed = (numbers == UNKNOWN).nonzero()[0]
+        labels = self.model.label([self.index.texts[row] for row in rows[guessed].tolist()], "reply")
+        numbers[guessed] = self.inventory.numbers(labels)
+        return numbers
 
-    def _allowed(self, function: str | None) -> Integers:
-        if function is None:
-            return np.arange(len(self.functions))
-        allowed = np.isin(self.functions, self.inventory.resolve(function)).nonzero()[0]
-        if not len(allowed):
+    @cached_property
+    def _all_labels(self) -> Integers:
+        return self._labels(np.arange(len(self.given)))
+
+    def _functions(self, function: str) -> Integers:
+        """Each candidate's function where it is one that this name stands for, and the unknown one elsewhere."""
+        members, numbers = self.inventory.resolve(function), self._all_labels
+        for taught in self.model.taught_as(function):
+            if taught.name not in self.detected:
+                chances = taught.detector.log_probs(self.model.codec.features, self.index.replies)
+                self.detected[taught.name] = (chances.argmax(axis=1) == 1) & (self.given == UNKNOWN)
+            numbers = np.where(self.detected[taught.name], self.inventory.number(taught.name), numbers)
+        if not (numbers := np.where(np.isin(numbers, members), numbers, UNKNOWN)).any():
             raise RejoinderError(
                 f'No candidate has the function "{function}". Add one, or label one so in a reply_function column.'
             )
-        return allowed
+        return numbers
 
     def _shortlisted(self, post: Sequences, allowed: Integers, size: int) -> tuple[Integers, Scores]:
         """The likeliest candidates, and what their place in the file adds to their scores."""
@@ -91,14 +100,17 @@ class Chooser:
         chosen = np.sort(allowed[np.argpartition(-rough[allowed], size - 1)[:size]])
         return chosen, priors[chosen]
 
-    def _best(self, chosen: Integers, scores: Scores, options: Options) -> list[Reply]:
-        """Replies that really differ come first, and near twins only make up the number."""
-        order = np.argsort(-scores, kind="stable")
-        different: list[Reply] = []
-        twins: list[Reply] = []
-        for number, score in zip(chosen[order].tolist(), probability(scores[order]).tolist(), strict=True):
+    def _best(self, chosen: Integers, scores: Scores, options: Options) -> dict[int, float]:
+        """Candidates and their scores. Those that really differ come first, and near twins only make up the number."""
+        order, texts = np.argsort(-scores, kind="stable"), self.index.texts
+        ranked = dict(zip(chosen[order].tolist(), probability(scores[order]).tolist(), strict=True))
+        different: list[int] = []
+        twins: list[int] = []
+        for number, score in ranked.items():
             if score < options.min_score or len(different) == options.n:
                 break
-            reply = Reply(self.index.texts[number], self.inventory.name(self.functions[number]), score)
-            (different if all(really_differ(reply.text, other.text) for other in different) else twins).append(reply)
-        return sorted([*different, *twins][: options.n], key=lambda reply: -reply.score)
+            (different if all(really_differ(texts[number], texts[other]) for other in different) else twins).append(
+                number
+            )
+        kept = [*different, *twins][: options.n]
+        return {number: score for number, score in ranked.items() if number in kept}

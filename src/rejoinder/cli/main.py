@@ -23,7 +23,7 @@ app = typer.Typer(
 
 CORPUS_HELP = "A JSON Lines, CSV or TSV file of pairs, or a folder of train, valid and test files."
 AsJson = Annotated[bool, Option("--json", help="Write one JSON object a line.")]
-Force = Annotated[bool, Option("--force", help="Replace the folder that an earlier run wrote to --out.")]
+Force = Annotated[bool, Option("--force", help="Replace what an earlier run wrote.")]
 Format = Annotated[str | None, Option(metavar="jsonl|csv|tsv", help="The files' format, if their names do not say.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to compute.")]
 Decoding = Annotated[
@@ -65,13 +65,30 @@ def prepare(
 
 
 @app.command()
+def label(
+    file: Annotated[Path, Argument(metavar="FILE", help="A text a line, or a file of pairs.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the labelled rows as .jsonl, .csv or .tsv.")] = None,
+    builtin: Annotated[bool, Option("--builtin", help="Ignore the labels that the pairs carry.")] = False,
+    format: Format = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give each text its sentence function, and count them."""
+    from rejoinder.cli import functions
+
+    labels = rejoinder.label(file, out=out, builtin=builtin, format=format, force=force)
+    functions.show_labels(labels, as_json, written=out is not None)
+
+
+@app.command()
 def train(
     corpus: Annotated[Path, Argument(metavar="CORPUS", help=CORPUS_HELP)],
     out: ModelOut,
     minutes: Minutes = None,
     steps: Steps = None,
     seed: Annotated[int, Option(help="Sets the first weights and the order of the pairs.")] = 0,
-    functions: Annotated[str, Option(metavar="auto|none", help="Whether to learn the pairs' functions.")] = "auto",
+    functions: Annotated[str, Option(metavar="auto|none", help="auto labels what has no label.")] = "auto",
+    method: Annotated[str, Option(metavar="mle|maml|sml", help="Likelihood alone, or then meta-learning.")] = "mle",
     reward: Annotated[
         str,
         Option(metavar="auto|none|NAME", help="auto adds scorers; none is likelihood alone; a NAME also reinforces."),
@@ -95,6 +112,7 @@ def train(
         steps=steps,
         seed=seed,
         functions=functions,
+        method=method,
         reward=reward,
         config=config,
         format=format,
@@ -148,12 +166,46 @@ def reinforce(
 
 
 @app.command()
+def adapt(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train, reinforce or adapt wrote.")],
+    examples: Annotated[Path, Argument(metavar="EXAMPLES", help="A file of pairs whose replies have the function.")],
+    function: Annotated[str, Option(metavar="NAME", help="What to call it.")],
+    out: ModelOut,
+    data: Annotated[Path | None, Option(metavar="CORPUS", help="Lends more posts to try the function on.")] = None,
+    steps: Annotated[int | None, Option(help="Updates to make. [default: as many as it needs]")] = None,
+    seed: Annotated[int, Option(help="Sets the replies that the examples are told from.")] = 0,
+    config: Config = None,
+    format: Format = None,
+    device: Device = "auto",
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Teach a model a new or rare function from a few examples."""
+    from rejoinder.cli import functions
+
+    bot = rejoinder.adapt(
+        model,
+        examples,
+        function=function,
+        out=out,
+        data=data,
+        steps=steps,
+        seed=seed,
+        config=config,
+        format=format,
+        device=device,
+        force=force,
+    )
+    functions.show_taught(bot, function, as_json)
+
+
+@app.command()
 def reply(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train wrote.")],
     post: Annotated[str | None, Argument(metavar="[POST]", help="Without it, posts are read as you type.")] = None,
     input: Annotated[Path | None, Option(metavar="FILE", help="A post a line, or a file of pairs.")] = None,
     function: Annotated[str | None, Option(help="The replies' function. [default: those that suit the post]")] = None,
-    post_function: Annotated[str | None, Option(help="The post's function, if you know it.")] = None,
+    post_function: Annotated[str | None, Option(help="The post's function. [default: the labeller's]")] = None,
     n: Annotated[int, Option("-n", help="Replies for each post, up to 64.")] = 1,
     decoding: Decoding = None,
     temperature: Annotated[float | None, Option(help="Sample; below 1 is safer, above 1 bolder.")] = None,
@@ -212,10 +264,13 @@ def evaluate(
     seed: Annotated[int, Option(help="For --decoding sample.")] = 0,
     candidates: Candidates = None,
     hits: Annotated[bool, Option(help="Hit rates, from ten replies to each of 1,000 training posts.")] = True,
+    steering: Annotated[bool, Option(help="Function accuracy, from asking 200 posts for each function.")] = True,
+    heat_map: Annotated[Path | None, Option(metavar="FILE.png", help="Draw the first model's task attention.")] = None,
     judge: Annotated[bool, Option("--judge", help="Add lift and fluency. Slow; needs the extra 'pretrained'.")] = False,
     judge_model: Annotated[str | None, Option(metavar="NAME", help="Judge with this hub model or folder.")] = None,
     format: Format = None,
     device: Device = "auto",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure models beside four baselines, with intervals."""
@@ -230,9 +285,12 @@ def evaluate(
         seed=seed,
         candidates=candidates,
         hits=hits,
+        steering=steering,
+        heat_map=heat_map,
         judge=judge_model or judge,
         format=format,
         device=device,
+        force=force,
     )
     output.show_measures(rows, as_json)
 

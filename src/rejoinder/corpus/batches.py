@@ -129,15 +129,17 @@ def divide(rows: Integers, lengths: Integers, tokens: int) -> list[Integers]:
     return [run for run in runs if len(run)]
 
 
-def shuffled_batches(pairs: Batch, tokens: int, generator: np.random.Generator) -> Iterator[Batch]:
-    """Endless epochs of batches with about `tokens` reply tokens each.
+def shuffled_batches(
+    pairs: Batch, tokens: int, generator: np.random.Generator, repeats: Integers | int = 1
+) -> Iterator[Batch]:
+    """Endless epochs of batches with about `tokens` reply tokens each. Each pair comes `repeats` times in one.
 
     A batch holds posts of one length and replies within a factor of two, so that few time steps run half empty.
     """
     lengths = pairs.replies.lengths
     buckets = np.log2(lengths).astype(np.int64) * (pairs.posts.lengths.max() + 1) + pairs.posts.lengths
     while True:
-        rows = generator.permutation(len(pairs))
+        rows = generator.permutation(np.arange(len(pairs)).repeat(repeats))
         runs = divide(rows[np.argsort(buckets[rows], kind="stable")], lengths, tokens)
         for run in generator.permutation(len(runs)):
             yield pairs.select(runs[run])

@@ -14,19 +14,9 @@ def conversations() -> dict[str, Any]:
 
 
 def demo_corpus() -> Corpus:
-    """Adjacent turns. A reply's function is read off its last character, so that there is something to steer by."""
+    """Adjacent turns."""
     pairs = []
     for name, conversation in conversations().items():
         turns = [clean(" ".join(message["text"] for message in turn)) for turn in conversation["messages"]]
-        pairs += [
-            Pair(post, reply, None, _function(reply), conversation=name)
-            for post, reply in pairwise(turns)
-            if post and reply
-        ]
+        pairs += [Pair(post, reply, conversation=name) for post, reply in pairwise(turns) if post and reply]
     return Corpus.from_pairs("the Chit-Chat corpus", pairs)
-
-
-def _function(text: str) -> str | None:
-    if "?" in text:
-        return "question" if text.endswith("?") else None
-    return "exclamation" if text.endswith("!") else "statement"

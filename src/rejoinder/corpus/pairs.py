@@ -19,7 +19,17 @@ _TEXT_NAMES = [
     ("question", "answer"),
     ("source", "target"),
 ]
-_LONE_REPLY_NAMES = ["text", "candidate", "suggestion", "replies", "responses", "answers", "candidates"]
+_LONE_REPLY_NAMES = [
+    "text",
+    "sentence",
+    "utterance",
+    "candidate",
+    "suggestion",
+    "replies",
+    "responses",
+    "answers",
+    "candidates",
+]
 _OPTIONAL_NAMES = {
     "postfunction": "post_function",
     "replyfunction": "reply_function",
@@ -27,7 +37,7 @@ _OPTIONAL_NAMES = {
     "conversation": "conversation",
     "conversationid": "conversation",
 }
-Needed = Literal["post", "reply", "both"]  # the side that a file must have
+Needed = Literal["post", "reply", "both", "either"]  # the side that a file must have
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -58,14 +68,25 @@ def clean(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def as_pairs(given: Iterable[Pair | tuple[str, str]]) -> list[Pair]:
+    """Pairs from Python, checked and cleaned as a file's are."""
+    pairs = []
+    for number, pair in enumerate(given, start=1):
+        if not isinstance(pair, tuple | list) or [isinstance(text, str) for text in pair[:2]] != [True, True]:
+            raise RejoinderError(f"Pair {number} is not a post and a reply. Give a list of such pairs of texts.")
+        whole = pair if isinstance(pair, Pair) else Pair(*pair[:2])
+        pairs.append(whole._replace(post=clean(whole.post), reply=clean(whole.reply)))
+    return pairs
+
+
 def locate_fields(names: Sequence[str], needed: Needed) -> dict[str, int] | None:
     """Map the fields of a pair to their places among column names. None means that these are not such names."""
     plain = [re.sub(r"[\W_]+", "", name).casefold() for name in names]
     choices = [{post: "post", reply: "reply"} for post, reply in _TEXT_NAMES]
-    if needed == "post":
-        choices += [{post: "post"} for post, _ in _TEXT_NAMES]
-    elif needed == "reply":
+    if needed in ("reply", "either"):
         choices += [{reply: "reply"} for reply in [*(reply for _, reply in _TEXT_NAMES), *_LONE_REPLY_NAMES]]
+    if needed in ("post", "either"):
+        choices += [{post: "post"} for post, _ in _TEXT_NAMES]
     sides = next((sides for sides in choices if all(side in plain for side in sides)), None)
     if sides is None:
         return None
@@ -78,5 +99,6 @@ def locate_fields(names: Sequence[str], needed: Needed) -> dict[str, int] | None
 
 def missing_fields(kind: str, names: Sequence[str], needed: Needed) -> str:
     shown = ", ".join(f'"{name[:40]}"' for name in names[:12] if name.strip()) or "(none)"
-    lack = 'a pair needs "post" and "reply"' if needed == "both" else f'none is "{needed}"'
+    lacks = {"both": 'a pair needs "post" and "reply"', "either": 'none is "text", "post" or "reply"'}
+    lack = lacks.get(needed, f'none is "{needed}"')
     return f"found the {kind} {shown}, and {lack}."

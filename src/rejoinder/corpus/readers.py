@@ -57,6 +57,14 @@ def read_posts(path: Path) -> list[Pair]:
     return posts
 
 
+def read_texts(path: Path, format: str | None = None) -> list[Pair]:
+    """Rows to label, empty ones too: pairs, or texts that stand alone on either side."""
+    rows = read_pairs(path, format, "either") if format else _read_side(path, "either")
+    if not any(row.post or row.reply for row in rows):
+        raise RejoinderError(f"{path} holds no text.")
+    return rows
+
+
 def read_replies(path: Path) -> list[Pair]:
     """Replies to choose among, with their posts where the file has them."""
     replies = [pair for pair in _read_side(path, "reply") if pair.reply]
@@ -71,4 +79,4 @@ def _read_side(path: Path, side: Needed) -> list[Pair]:
     """The rows of a file of pairs, where the other side may be absent, or the lines of any other file."""
     if plain_suffix(path) in _FORMAT_OF_SUFFIX.keys() - {".txt"}:
         return read_pairs(path, needed=side)
-    return [Pair.of({side: clean(line)}) for line in read_lines(path)]
+    return [Pair(clean(line), "") if side == "post" else Pair("", clean(line)) for line in read_lines(path)]

@@ -35,7 +35,7 @@ def read_table(path: Path, needed: Needed) -> Iterator[Pair]:
     layout = _find_layout(path, head, needed)
     body = chain(head[layout.skipped :], lines)
     rows = _tab_rows(list(body), layout.width) if layout.separator == "\t" else _quoted_rows(body, layout.separator)
-    fewest = 1 + max(layout.places[side] for side in ("post", "reply") if needed in (side, "both"))
+    fewest = 1 + max(layout.places.get(side, 0) for side in ("post", "reply") if needed in (side, "both", "either"))
     number = layout.skipped + 1
     try:
         for cells, line_count in rows:

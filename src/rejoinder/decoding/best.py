@@ -4,9 +4,11 @@ The values here and in the guide were chosen on validation posts.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences, places_in_groups
 from rejoinder.corpus.tokenizer import END
@@ -14,9 +16,8 @@ from rejoinder.decoding.advisers import Advisers
 from rejoinder.decoding.guide import Guide
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.strategies import walk
-from rejoinder.functions.inventory import UNKNOWN
+from rejoinder.decoding.voice import Voice
 from rejoinder.models.backbone import Scores
-from rejoinder.models.model import Model
 
 
 class Effort(NamedTuple):
@@ -26,7 +27,9 @@ class Effort(NamedTuple):
 
 
 FREE = Effort(18, 0.7, 0.3)
+SPREAD = Effort(18, 0.7, 1.5)  # replies that are meant to differ in function must show it
 STEERED = Effort(20, 1.2, 10.0)  # a function that is asked for may not suit the post
+TAUGHT = Effort(24, 0.9, 10.0)
 
 # A draft is given up once it is less likely than the likeliest reply found by this many of people's tokens.
 MARGIN_TOKENS, LEAST_MARGIN = 5.0, 8.0
@@ -41,22 +44,33 @@ OPEN_TALK_LOSS, LEAST_BOLDNESS = 3.0, 0.125
 
 
 class Drafter:
-    def __init__(self, model: Model, advisers: Advisers, effort: Effort, n: int) -> None:
-        self.model, self.advisers, self.effort, self.n = model, advisers, effort, n
-        self.boldness = min(max(model.token_loss / OPEN_TALK_LOSS, LEAST_BOLDNESS), 1.0)
-        self.drafts = max(effort.drafts, DRAFTS_A_REPLY * n)
+    def __init__(self, voice: Voice, advisers: Advisers, n: int) -> None:
+        self.voice, self.model, self.advisers, self.n = voice, voice.model, advisers, n
+        self.effort = TAUGHT if voice.taught else STEERED if voice.steered else FREE if n == 1 else SPREAD
+        self.boldness = min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_BOLDNESS), 1.0)
+        self.drafts = max(self.effort.drafts, DRAFTS_A_REPLY * n)
 
     def search(
-        self, frontier: Frontier, posts: Sequences, owners: Integers, streams: Sequence[np.random.Generator]
+        self,
+        frontier: Frontier,
+        posts: Sequences,
+        owners: Integers,
+        functions: Integers,
+        streams: Sequence[np.random.Generator],
     ) -> None:
-        """`owners` names the post of each search, and each post has a stream."""
+        """Each search has a post, which `owners` names, and a function. Each post has a stream."""
         sizes, longest = self._sizes(frontier.keep), frontier.constraints.max_tokens
         groups = [streams[post].random((size, longest)) for post, size in zip(owners, sizes, strict=True)]
         for group in groups:  # evenly spaced first draws cover more openings than independent ones
             group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
         frontier.keep = [1] * len(owners)
         frontier.margin = max(MARGIN_TOKENS * self.model.token_loss, LEAST_MARGIN)
-        guide = Guide(self.model, self.advisers.topic, posts, owners, self.effort.opening_temperature, self.boldness)
+        if taught := self.voice.taught:
+            # Replies may repeat an example as often as the examples repeat each other. The others must say more.
+            fresh = np.array([streams[post].random() >= taught.repeated_share for post in owners])
+            frontier.unfinished = partial(self._reciting, fresh, taught.fingerprints)
+        lengths, temperature = self.voice.lengths(functions), self.effort.opening_temperature
+        guide = Guide(self.model, self.advisers.topic, posts, owners, lengths, temperature, self.boldness)
         walk(frontier, np.repeat(np.arange(len(owners)), sizes), np.concatenate(groups), guide)
 
     def rank(
@@ -68,6 +82,10 @@ class Drafter:
         rows = order[places_in_groups(searches[order]) < FINALISTS * self._sizes(wanted)[searches[order]]]
         return rows, merits[rows] + self.advisers.coherence(batch.select(rows))
 
+    def _reciting(self, fresh: NDArray[np.bool_], examples: Integers, frontier: Frontier) -> Integers:
+        said = self.model.codec.fingerprints.of_rows(frontier.history)
+        return (fresh[frontier.searches] & np.isin(said, examples)).nonzero()[0]
+
     def _sizes(self, wanted: Sequence[int]) -> Integers:
         """A post's drafts are shared among its searches by the replies that each must give."""
         return -(-self.drafts * np.array(wanted) // self.n)
@@ -77,11 +95,8 @@ class Drafter:
 
         Every token costs probability, so each gets an allowance, up to the length that people write.
         """
-        model, replies = self.model, batch.replies
-        allowance = TOKEN_ALLOWANCE * model.token_loss * np.minimum(replies.lengths, model.summary["reply_tokens"])
+        replies, usual = batch.replies, self.voice.lengths(batch.reply_functions)
+        allowance = TOKEN_ALLOWANCE * self.model.token_loss * np.minimum(replies.lengths, usual)
         merits = WORDING_WEIGHT / self.boldness * (log_probs + allowance)
         merits -= CUT_PENALTY * (replies.tokens[replies.lasts] != END)
-        if len(labelled := (batch.reply_functions != UNKNOWN).nonzero()[0]):
-            clarity = model.classifier.log_probs(replies)[labelled, batch.reply_functions[labelled] - 1]
-            merits[labelled] += self.effort.clarity_weight * np.minimum(clarity - np.log(CLEAR_ENOUGH), 0)
-        return merits
+        return merits + self.effort.clarity_weight * np.minimum(self.voice.clarity(batch) - np.log(CLEAR_ENOUGH), 0)

@@ -6,7 +6,7 @@ from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Topic
 from rejoinder.decoding.search import Frontier
-from rejoinder.models.backbone import Choices
+from rejoinder.models.backbone import Choices, Scores
 from rejoinder.models.model import Model
 
 TOPIC_WEIGHT = 0.5
@@ -25,14 +25,15 @@ class Guide:
         topic: Topic | None,
         posts: Sequences,
         owners: Integers,
+        lengths: Scores,
         opening_temperature: float,
         boldness: float,
     ) -> None:
-        """`owners` names the post of each search."""
+        """`owners` names the post of each search, and `lengths` the usual length of its function's replies."""
         self.stems, self.topic, self.owners, self.boldness = model.codec.stems, topic, owners, boldness
         self.in_post = self.stems.said_in(posts)
         self.queries = topic.queries(posts) if topic else np.empty(0)
-        self.early, self.opening_temperature = EARLY * model.summary["reply_tokens"], opening_temperature
+        self.early, self.opening_temperature = EARLY * lengths, opening_temperature
 
     def __call__(self, frontier: Frontier, choices: Choices) -> np.ndarray:
         """Logits for the choices, (rows, k)."""
@@ -45,6 +46,5 @@ class Guide:
         if self.topic:
             bonus += TOPIC_WEIGHT * np.einsum("rkd,rd->rk", self.topic.replies[tokens], self.queries[posts])
         logits = choices.log_probs + self.boldness * new * bonus - REPEAT_PENALTY * again
-        if history.shape[1] < self.early:
-            logits -= EARLY_END_PENALTY * (tokens == END)
+        logits -= EARLY_END_PENALTY * ((tokens == END) & (history.shape[1] < self.early[frontier.searches, None]))
         return logits / (TEMPERATURE if history.size else self.opening_temperature)

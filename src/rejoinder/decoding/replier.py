@@ -10,15 +10,16 @@ import numpy as np
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.decoding.advisers import Advisers
-from rejoinder.decoding.best import FREE, STEERED, Drafter
+from rejoinder.decoding.best import Drafter
 from rejoinder.decoding.constraints import Constraints
 from rejoinder.decoding.options import Options
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.selection import Candidate, Reply, Selection, probability, share_out
 from rejoinder.decoding.strategies import beam_search, sample
+from rejoinder.decoding.voice import Voice
 from rejoinder.functions.inventory import UNKNOWN
+from rejoinder.functions.taxonomy import family
 from rejoinder.models.backbone import Floats, Scores
-from rejoinder.models.model import Model
 
 BEAM_WIDTHS = {"greedy": 1, "beam": 5, "mmi": 20}
 MMI_BACKWARD_WEIGHT = 1.0  # λ
@@ -39,12 +40,12 @@ class _Posts(NamedTuple):
 
 
 class Replier:
-    def __init__(self, model: Model, advisers: Advisers, options: Options, function: str | None = None) -> None:
-        self.model, self.codec, self.advisers, self.options = model, model.codec, advisers, options
-        tokenizer, inventory, text = self.codec.tokenizer, self.codec.reply_functions, self.codec.text
+    def __init__(self, voice: Voice, advisers: Advisers, options: Options) -> None:
+        self.voice, self.codec, self.advisers, self.options = voice, voice.model.codec, advisers, options
+        tokenizer, text = self.codec.tokenizer, self.codec.text
         self.constraints = Constraints(text.reply_window, text.no_repeat, tokenizer.unwritable, tokenizer.blank)
-        self.functions = np.array(inventory.candidates() if function is None else inventory.resolve(function))
-        self.drafter = Drafter(model, advisers, FREE if function is None else STEERED, options.n)
+        self.functions, self.drafter = voice.functions, Drafter(voice, advisers, options.n)
+        self.families = np.array([family(voice.name(function) or "") for function in self.functions.tolist()])
         self.sampling = options.decoding == "sample"
         seed = secrets.randbits(32) if options.seed is None else options.seed
         self.seed = seed if self.sampling else 0  # `best` draws too, but always the same
@@ -52,7 +53,7 @@ class Replier:
     def __call__(self, posts: Sequence[str], post_functions: Sequence[str | None]) -> list[list[Reply]]:
         """The replies to each post, best first. No post's replies depend on the other posts, rounding aside."""
         tokens, options = self.codec.posts(posts), self.options
-        numbers = np.array([self.codec.post_functions.number(name) for name in post_functions], dtype=np.int64)
+        numbers = self.codec.post_functions.numbers(post_functions)
         rows_each = (
             self.drafter.drafts if options.decoding == "best" else options.n * BEAM_WIDTHS.get(options.decoding, 1)
         )
@@ -65,7 +66,7 @@ class Replier:
         return replies
 
     def _answer(self, tokens: Sequences, post_functions: Integers) -> list[Selection]:
-        encoded, function_log_probs = self.model.backbone.encode(tokens, post_functions)
+        encoded, function_log_probs = self.voice.decoder.encode(tokens, post_functions)
         draws = self.options.decoding not in BEAM_WIDTHS
         streams = [np.random.default_rng([self.seed, zlib.crc32(post.tobytes())]) for post in tokens] if draws else []
         posts = _Posts(tokens, post_functions, encoded, self._priors(function_log_probs), streams)
@@ -84,6 +85,8 @@ class Replier:
 
         The model predicts only among labels. Where few pairs had one, most replies should have none either.
         """
+        if self.voice.taught:
+            return np.zeros((len(function_log_probs), 1 + function_log_probs.shape[1]))
         share = self.codec.reply_functions.unlabelled_share
         with np.errstate(divide="ignore"):
             priors = np.insert(function_log_probs.astype(np.float64) + np.log1p(-share), UNKNOWN, np.log(share), axis=1)
@@ -98,10 +101,10 @@ class Replier:
             for _ in range(count if self.sampling else 1)  # a sampled search gives one reply
         ]
         owners, functions, counts = np.array(searches).T
-        state = self.model.backbone.start(posts.encoded, owners, functions)
+        state = self.voice.decoder.start(posts.encoded, owners, functions)
         openings = [list(selections[post].tried_openings) for post in owners]
-        frontier = Frontier(self.model.backbone, state, openings, counts.tolist(), self.constraints)
-        self._search(frontier, posts, owners)
+        frontier = Frontier(self.voice.decoder, state, openings, counts.tolist(), self.constraints)
+        self._search(frontier, posts, owners, functions)
 
         hypotheses = [hypothesis for found in frontier.found for hypothesis in found]
         if not hypotheses:
@@ -125,15 +128,15 @@ class Replier:
             elif self.sampling:
                 yield Counter(streams[post].choice(functions, n, p=chance).tolist())
             else:
-                yield Counter({functions[place]: count for place, count in share_out(chance, n).items()})
+                yield Counter(functions[place] for place in share_out(chance, self.families, n))
 
-    def _search(self, frontier: Frontier, posts: _Posts, owners: Integers) -> None:
+    def _search(self, frontier: Frontier, posts: _Posts, owners: Integers, functions: Integers) -> None:
         options = self.options
         if self.sampling:
             uniforms = np.array([posts.streams[post].random(self.constraints.max_tokens) for post in owners])
             sample(frontier, uniforms, options.temperature, options.top_p)
         elif options.decoding == "best":
-            self.drafter.search(frontier, posts.tokens, owners, posts.streams)
+            self.drafter.search(frontier, posts.tokens, owners, functions, posts.streams)
         else:
             if options.decoding == "mmi":
                 frontier.keep = np.maximum(frontier.keep, BEAM_WIDTHS["mmi"]).tolist()
@@ -147,7 +150,7 @@ class Replier:
         if self.options.decoding == "best":
             rows, scores = self.drafter.rank(batch, log_probs, searches, wanted)
         elif self.options.decoding == "mmi":  # log P(G | X) + λ log P(X | G) + γ |G| (Li et al. 2016)
-            bonus = MMI_LENGTH_WEIGHT * self.model.token_loss * batch.replies.lengths
+            bonus = MMI_LENGTH_WEIGHT * self.voice.model.token_loss * batch.replies.lengths
             scores = log_probs + MMI_BACKWARD_WEIGHT * self.advisers.backward(batch) + bonus
         order = np.argsort(-scores, kind="stable")
         shown = probability(scores) if self.options.decoding == "best" else scores
@@ -155,4 +158,4 @@ class Replier:
 
     def _written(self, candidate: Candidate) -> Reply:
         text = self.codec.tokenizer.decode(candidate.tokens).strip()
-        return Reply(text, self.codec.reply_functions.name(candidate.function), candidate.score)
+        return Reply(text, self.voice.name(candidate.function), candidate.score)

@@ -11,6 +11,7 @@ from rejoinder.corpus.words import words
 from rejoinder.models.backbone import Scores
 
 _SAME_ABOVE = 0.5  # shared words, as a share of all the words of two replies
+_SAME_FUNCTION, _SAME_FAMILY = 20, 2
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,31 @@ def probability(log_odds: Scores) -> Scores:
     return np.exp(-np.logaddexp(0, -log_odds))
 
 
-def share_out(probabilities: np.ndarray, n: int) -> Counter[int]:
-    """Divide n replies among functions in proportion, by Sainte-Laguë's highest averages."""
-    quotients = probabilities[:, None] / np.arange(1, 2 * n, 2)
-    return Counter((np.argsort(-quotients, axis=None, kind="stable")[:n] // n).tolist())
+def share_out(probabilities: np.ndarray, families: np.ndarray, n: int) -> list[int]:
+    """The function of each of n replies, by highest averages.
+
+    A function's second reply must be far likelier than another's first, and a family's somewhat likelier.
+    """
+    own, kin, chosen = np.zeros(len(families)), np.zeros(len(families)), []
+    for _ in range(n):
+        chosen.append(int((probabilities / (1 + _SAME_FUNCTION * own + _SAME_FAMILY * kin)).argmax()))
+        own[chosen[-1]] += 1
+        kin += families == families[chosen[-1]]
+    return chosen
+
+
+def interleaved(lists: Iterable[list[Reply]], n: int) -> list[Reply]:
+    """n replies that differ, taking from each ranked list in turn."""
+    ranked = sorted(
+        (place, -reply.score, number, reply)
+        for number, replies in enumerate(lists)
+        for place, reply in enumerate(replies)
+    )
+    kept: list[Reply] = []
+    for *_, reply in ranked:
+        if len(kept) < n and all(really_differ(reply.text, other.text) for other in kept):
+            kept.append(reply)
+    return sorted(kept, key=lambda reply: -reply.score)
 
 
 def really_differ(first: str, second: str) -> bool:

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from rejoinder.coherence.likelihood import LikelihoodScorer
+from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.evaluation.baselines import baseline_replies
+from rejoinder.evaluation.function_judges import CorpusJudges
 from rejoinder.evaluation.hits import REPLIES, Hits
 from rejoinder.evaluation.intervals import Row, bootstrap
 from rejoinder.evaluation.judges import Judge, judged_measures
 from rejoinder.evaluation.measures import Bleu, Measure, bits_per_character, perplexity, reply_measures
+from rejoinder.evaluation.steering import ACCURACY, POSTS, human_measures, steering_measures
+from rejoinder.functions.knowledge import SIDES
 from rejoinder.models.model import Model
 
 
@@ -20,6 +25,7 @@ class System(NamedTuple):
     name: str
     model: Model
     answer: Callable[[Sequence[Pair], int], list[list[str]]]  # posts and n to each one's replies, best first
+    steer: Callable[[Sequence[Pair], str], list[str]] | None = None  # posts and a function to a reply each
 
 
 def compare(
@@ -50,21 +56,37 @@ def compare(
             for measure in [name for name in row.differences if name.startswith("perplexity")]:
                 del row.differences[measure]  # perplexities compare only under one tokenizer
     if hits:
-        _add_hits(rows, systems, Hits(train, len(test)))
+        found = Hits(train, len(test))
+        _add(rows, [(system.name, found(system.answer(found.pairs, REPLIES))) for system in systems], len(found.pairs))
+    if any(system.steer and system.model.functions for system in systems):
+        _add_steering(rows, systems, CorpusJudges(train), test)
     return [replace(row, bleu_signature=bleu.signature) for row in rows]
 
 
-def _add_hits(rows: list[Row], systems: Sequence[System], hits: Hits) -> None:
-    """They are measured on training posts, and so resampled apart from the rest."""
-    measured = [(system.name, hits(system.answer(hits.pairs, REPLIES))) for system in systems]
-    for row, more in zip(rows, bootstrap(measured, len(hits.pairs)), strict=False):
+def _add_steering(rows: list[Row], systems: Sequence[System], judges: CorpusJudges, test: Sequence[Pair]) -> None:
+    posts, measured = spread(test, POSTS), []
+    for system in systems:
+        asked = system.model.functions.names
+        measures = steering_measures(judges, asked, partial(system.steer, posts)) if system.steer else {}
+        measured.append((system.name, measures))
+    _add(rows, measured, len(posts))
+    for row, (_, measures) in zip(rows, measured, strict=False):
+        if measures.keys() != measured[0][1].keys():
+            row.differences.pop(ACCURACY, None)  # the means are over different functions
+    functions = list(dict.fromkeys(name for system in systems for name in system.model.functions.names))
+    _add(rows[len(systems) :], [("human", human_measures(judges, functions, test))], len(test))
+
+
+def _add(rows: list[Row], measured: list[tuple[str, dict[str, Measure]]], count: int) -> None:
+    """Measures on other posts than the rest are resampled apart."""
+    for row, more in zip(rows, bootstrap(measured, count), strict=False):
         row.measures.update(more.measures)
         row.intervals.update(more.intervals)
         row.differences.update(more.differences)
 
 
 def _likelihood_measures(model: Model, test: Sequence[Pair]) -> dict[str, Measure]:
-    scorer = LikelihoodScorer(model)
+    scorer, test = LikelihoodScorer(model), model.labelled(test, *SIDES)
     prefixes = scorer.prefixes([pair._replace(reply_function=None) for pair in test])
     log_probs, tokens = np.array([scores[-1] for scores in prefixes]), [len(scores) for scores in prefixes]
     measures = {

@@ -1,60 +1,73 @@
-"""Telling a reply's function from the reply alone: softmax regression over hashed token unigrams and bigrams."""
+"""Telling a text's function from the text alone: softmax regression over hashed features."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from rejoinder.corpus.batches import Integers, Sequences
-from rejoinder.corpus.tokenizer import END
-from rejoinder.functions.inventory import UNKNOWN
+from rejoinder.corpus.batches import Integers, Sequences, divide
+from rejoinder.functions.features import VIEWS, Features
 
-_MOST_WEIGHTS = 2**18
+NEVER = -1e4  # the bias of a function that no text had
+MOST_STEPS = 600
+
+_MOST_WEIGHTS = 2**19  # in a view
 _FEWEST_BUCKETS = 2**13
-_STEPS = 200
 _BATCH = 512
+_MOST_EPOCHS = 40
 _RATE = 0.15
+_TOKENS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
 class Classifier:
-    weights: NDArray[np.float32]  # (buckets, functions); column i is function number i + 1
+    """Column i is function number i. The first, the unknown one, stands for none of them."""
+
+    weights: NDArray[np.float32]  # (views, buckets, 1 + functions)
+    bias: NDArray[np.float32]
 
     @classmethod
-    def fit(cls, replies: Sequences, functions: Integers, count: int, generator: np.random.Generator) -> Self:
-        """Adagrad on the labelled replies."""
-        if count < 2:
-            return cls(np.zeros((1, count), dtype=np.float32))
-        buckets = min(max(_MOST_WEIGHTS // count, _FEWEST_BUCKETS), len(replies.tokens))
-        classifier = cls(np.zeros((buckets, count), dtype=np.float32))
-        squares = np.full_like(classifier.weights, 0.1)
-        labelled = generator.permutation((functions != UNKNOWN).nonzero()[0])
-        batches = np.array_split(labelled, -(-len(labelled) // _BATCH))
-        for step in range(_STEPS):
-            rows = batches[step % len(batches)]
-            batch = replies.select(rows)
-            errors = np.exp(classifier.log_probs(batch))
-            errors[np.arange(len(rows)), functions[rows] - 1] -= 1
-            features, scales = classifier._features(batch)
-            order = np.argsort(features, axis=None)
-            touched, starts = np.unique(features.flat[order], return_index=True)
-            owners = np.repeat(np.arange(len(rows)), 2 * batch.lengths)[order]
-            gradient = np.add.reduceat((errors * scales)[owners], starts)
-            squares[touched] += gradient**2
-            classifier.weights[touched] -= _RATE * gradient / np.sqrt(squares[touched])
-        return classifier
+    def fit(
+        cls,
+        features: Features,
+        texts: Sequences,
+        functions: Integers,
+        generator: np.random.Generator,
+        steps: int = MOST_STEPS,
+    ) -> Self:
+        """Adagrad. Rare functions are drawn more often, and the bias then gives each its true frequency again."""
+        counts = np.bincount(functions)
+        bias = np.where(counts > 0, np.log(np.maximum(counts, 1) / len(texts)), NEVER).astype(np.float32)
+        if np.count_nonzero(counts) < 2:
+            return cls(np.zeros((1, 1, len(counts)), dtype=np.float32), bias)
+        buckets = min(max(_MOST_WEIGHTS // len(counts), _FEWEST_BUCKETS), 4 * len(texts.tokens))
+        weights = np.zeros((VIEWS * buckets, len(counts)), dtype=np.float32)
+        squares, size = np.full_like(weights, 0.1), min(_BATCH, len(texts))
+        chances = counts[functions] ** -0.5
+        shape = min(steps, _MOST_EPOCHS * len(texts) // size), size
+        for rows in generator.choice(len(texts), shape, p=chances / chances.sum()):
+            matrix = features.matrix(texts.select(rows), VIEWS, buckets)
+            errors = np.exp(_log_softmax(matrix @ weights + bias / 2))
+            errors[np.arange(size), functions[rows]] -= 1
+            used = np.bincount(matrix.indices, minlength=len(weights)) > 0
+            touched, columns = used.nonzero()[0], (used.cumsum() - 1)[matrix.indices]
+            gradient = csr_array((matrix.data, columns, matrix.indptr), shape=(size, len(touched))).T @ errors
+            squares[touched] = total = squares[touched] + gradient**2
+            weights[touched] -= _RATE * gradient / np.sqrt(total)
+        return cls(weights.reshape(VIEWS, buckets, -1), bias)
 
-    def log_probs(self, replies: Sequences) -> NDArray[np.float32]:
-        """log P(function | reply), (replies, functions)."""
-        features, scales = self._features(replies)
-        logits = np.add.reduceat(self.weights[features.ravel()], 2 * replies.offsets[:-1]) * scales
-        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+    def log_probs(self, features: Features, texts: Sequences) -> NDArray[np.float32]:
+        """log P(function | text), (texts, 1 + functions)."""
+        views, buckets, count = self.weights.shape
+        parts = divide(np.arange(len(texts)), texts.lengths, _TOKENS_AT_ONCE)
+        logits = [
+            features.matrix(texts.select(rows), views, buckets) @ self.weights.reshape(-1, count) for rows in parts
+        ]
+        return _log_softmax(np.concatenate(logits) + self.bias)
 
-    def _features(self, replies: Sequences) -> tuple[Integers, NDArray[np.float32]]:
-        """Two buckets for each token, and a scale for each reply. END stands before a reply, and acts as its bias."""
-        tokens = replies.tokens.astype(np.int64)
-        previous = np.roll(tokens, 1)
-        previous[replies.offsets[:-1]] = END
-        features = np.column_stack([tokens, (previous + 1) * 2_654_435_761 + tokens * 40_503]) % len(self.weights)
-        return features, (2 / np.sqrt(replies.lengths[:, None])).astype(np.float32)
+
+def _log_softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))

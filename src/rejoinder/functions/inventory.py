@@ -6,7 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
+
+from rejoinder.corpus.batches import Integers
 from rejoinder.errors import RejoinderError
+from rejoinder.functions.taxonomy import FUNCTIONS, family
 
 UNKNOWN = 0
 MAX_FUNCTIONS = 256
@@ -52,26 +56,42 @@ class Inventory:
         """The number of a label in data. One that the model never saw is unknown to it."""
         return self._numbers.get(_key(label), UNKNOWN) if label else UNKNOWN
 
+    def numbers(self, labels: Sequence[str | None]) -> Integers:
+        numbers = {label: self.number(label) for label in set(labels)}
+        return np.array([numbers[label] for label in labels], dtype=np.int64)
+
     def candidates(self) -> list[int]:
         """What a reply may be when no function is asked for: anything that a training pair was."""
         return list(range(UNKNOWN if self.unlabelled_share else 1, len(self) + 1))
 
     def resolve(self, name: str) -> list[int]:
         """The functions that an asked name stands for: itself and, as `question` for `question.wh`, its family."""
-        asked = _key(name)
-        members = [number for known, number in self._numbers.items() if known == asked or known.startswith(asked + ".")]
-        if members:
+        if members := self.members(name):
             return members
         if not self.names:
             raise RejoinderError(
                 f'Unknown function "{name}": the model knows none of this kind. '
-                "Train it on pairs with post_function and reply_function."
+                "Teach it with rejoinder adapt, or train on pairs with post_function and reply_function."
             )
-        nearest = difflib.get_close_matches(asked, self._numbers, n=1)
-        hint = f' Did you mean "{self.name(self._numbers[nearest[0]])}"?' if nearest else ""
+        hint = " No training pair had it: teach it with rejoinder adapt." if TAXONOMY.members(name) else ""
+        if nearest := self._nearest(_key(name)):
+            hint += " Did you mean " + " or ".join(f'"{near}"' for near in nearest) + "?"
         listed = ", ".join(self.names[:30]) + (", ..." if len(self.names) > 30 else "")
         raise RejoinderError(f'Unknown function "{name}".{hint} The model knows: {listed}.')
+
+    def members(self, name: str) -> list[int]:
+        asked = _key(name)
+        return [number for known, number in self._numbers.items() if known == asked or known.startswith(asked + ".")]
+
+    def _nearest(self, asked: str) -> list[str]:
+        """A name is also near to its own last part, as `question.wh` is to `wh`."""
+        spellings = {name.rpartition(".")[2].casefold(): name for name in self.names}
+        spellings |= {name.casefold(): name for name in [*map(family, self.names), *self.names]}
+        return list(dict.fromkeys(spellings[near] for near in difflib.get_close_matches(asked, spellings)))
 
     def one(self, name: str) -> str:
         """The function of this name, or else the commonest of its family."""
         return self.names[(self.number(name) or self.resolve(name)[0]) - 1]
+
+
+TAXONOMY = Inventory(dict.fromkeys(FUNCTIONS, 0))

@@ -5,7 +5,7 @@ Decoding sees only NumPy arrays and an opaque state, so a backbone that only dec
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float32]
 Scores = NDArray[np.float64]
+
+TASK_SHIFT = "function.shift"  # a weight that `with_weights` may bring, which is added to every task embedding
 
 
 class Sizes(NamedTuple):
@@ -87,16 +89,23 @@ class Decoder(Protocol):
 class Backbone(Decoder, Protocol):
     @property
     def weights(self) -> Mapping[str, Tensor]:
-        """The weights that train, adapt and are saved, by name."""
+        """The weights that train and are saved, by name."""
+
+    @property
+    def adaptable(self) -> Mapping[str, Tensor]:
+        """The weights that a few examples should change, by the names that `with_weights` takes them under."""
+
+    def task_embeddings(self, post_functions: Integers, reply_functions: Integers) -> Tensor:
+        """s_k for each pairing, (pairings, D). D is 0 in a model without functions."""
 
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         """The same model with these weights in place of its own. Nothing is copied, and gradients flow to them."""
 
     def likelihood(
-        self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: bool = False
+        self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: Collection[str] = ()
     ) -> Likelihood:
         """Score given replies.
 
-        With `estimate`, a noisy figure that is good enough for a gradient will do. With `second_order`, the result
-        can be differentiated twice.
+        With `estimate`, a noisy figure that is good enough for a gradient will do. `second_order` names the weights
+        whose gradients will be differentiated again.
         """

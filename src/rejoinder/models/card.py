@@ -7,15 +7,22 @@ from rejoinder.models.model import Model
 
 
 def model_card(model: Model) -> str:
-    facts = {name.replace("_", " "): value for name, value in model.summary.items()}
     sections = [
         '# Reply model\n\nTrained with rejoinder. Ask it for a reply with `rejoinder reply FOLDER "a post"`.\n'
         "It can repeat what it was trained on, so share it only with people who may read that.\n",
-        _table("Training", "Figure", "Value", facts),
+        _table("Training", "Figure", "Value", _spaced(model.summary)),
         _table("Reply functions", "Function", "Training pairs", model.codec.reply_functions.counts),
+        *(
+            _table(f"Taught: {_as_text(name)}", "Figure", "Value", _spaced(adaptation.report))
+            for name, adaptation in model.adaptations.items()
+        ),
         _table("Post functions", "Function", "Training pairs", model.codec.post_functions.counts),
     ]
     return "\n".join(filter(None, sections))
+
+
+def _spaced(facts: Mapping[str, float | str]) -> dict[str, float | str]:
+    return {name.replace("_", " "): value for name, value in facts.items()}
 
 
 def _table(title: str, left: str, right: str, rows: Mapping[str, float | str]) -> str:

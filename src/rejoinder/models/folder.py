@@ -2,40 +2,40 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import safetensors.torch
-import torch
 
 from rejoinder.corpus.tokenizer import Tokenizer
 from rejoinder.errors import RejoinderError
-from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.inventory import Inventory
+from rejoinder.models import stored
 from rejoinder.models.card import model_card
 from rejoinder.models.hardware import choose_device, keep_freed_memory
 from rejoinder.models.lstm.backbone import Lstm
 from rejoinder.models.model import Codec, Model
+from rejoinder.models.upgrades import upgrade
 from rejoinder.settings import Settings
 from rejoinder.storage import MODEL_FOLDER
 
-_CLASSIFIER = "function_classifier"
-_SEPARATOR = "/"  # between a scorer's name and that of its weight
+_SEPARATOR = "/"  # between a group's name and that of its weight
+_STRUCTURE = "structure"
 
 
 def save_model(model: Model, folder: Path, force: bool = False) -> None:
+    functions, groups = stored.pack(model.knowledge, model.adaptations)
     manifest = {
         "backbone": "lstm",
         "settings": model.settings.to_dict(),
         "post_functions": model.codec.post_functions.counts,
         "reply_functions": model.codec.reply_functions.counts,
         "unlabelled": [model.codec.post_functions.unlabelled, model.codec.reply_functions.unlabelled],
+        **functions,
         "summary": model.summary,
     }
     tensors = dict(model.backbone.weights)
-    for scorer, group in model.scorers.items():
-        tensors |= {f"{scorer}{_SEPARATOR}{name}": weight for name, weight in group.items()}
+    for prefix, group in {**model.scorers, _STRUCTURE: model.structure, **groups}.items():
+        tensors |= {f"{prefix}{_SEPARATOR}{name}": weight for name, weight in group.items()}
     weights = {name: weight.detach().cpu().contiguous() for name, weight in tensors.items()}
-    weights[_CLASSIFIER] = torch.from_numpy(model.classifier.weights)
     with MODEL_FOLDER.write(folder, manifest, force) as staging:
         (staging / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
         (staging / "tokenizer.json").write_text(model.codec.tokenizer.to_json(), "utf-8")
@@ -56,25 +56,17 @@ def load_model(folder: Path, device: str = "auto") -> Model:
             settings.text,
         )
         weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
-        classifier = Classifier(weights.pop(_CLASSIFIER).numpy())
-        scorers: dict[str, dict[str, torch.Tensor]] = {}
-        for key in [key for key in weights if _SEPARATOR in key]:
-            scorer, name = key.split(_SEPARATOR)
-            scorers.setdefault(scorer, {})[name] = weights.pop(key).to(target)
-        backbone = Lstm.restore(settings.model, codec.sizes, {name: w.to(target) for name, w in weights.items()})
         log = [json.loads(line) for line in (folder / "log.jsonl").read_text("utf-8").splitlines()]
-        if manifest["version"] == 1:
-            _upgrade_format_1(manifest["summary"], log)
-        return Model(codec, backbone, classifier, settings, manifest["summary"], log, scorers)
+        upgrade(manifest, weights, log)
+        groups: stored.Groups = {}
+        for key in [key for key in weights if _SEPARATOR in key]:
+            prefix, name = key.split(_SEPARATOR)
+            groups.setdefault(prefix, {})[name] = weights.pop(key).to(target)
+        backbone = Lstm.restore(settings.model, codec.sizes, {name: w.to(target) for name, w in weights.items()})
+        knowledge, adaptations = stored.unpack(manifest, groups)
+        structure = groups.pop(_STRUCTURE, {})
+        return Model(codec, backbone, knowledge, settings, manifest["summary"], log, groups, structure, adaptations)
     except Exception as error:  # tokenizers raises plain Exception
         raise RejoinderError(
             f"{folder} is a damaged model ({error}). Restore it from a copy, or train again."
         ) from error
-
-
-def _upgrade_format_1(summary: dict[str, Any], log: list[dict[str, Any]]) -> None:
-    """Format 1 had one stage of training, and left the mean length of a reply implicit in its log."""
-    summary["reply_tokens"] = log[-1]["tokens"] / (log[-1]["epochs"] * summary["train_pairs"])
-    summary["reward"] = "none"
-    for entry in log:
-        entry["stage"] = "likelihood"

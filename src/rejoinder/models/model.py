@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from rejoinder.corpus.batches import Batch, Sequences
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.stems import Stems
 from rejoinder.corpus.tokenizer import END, LONGEST_TOKEN, Tokenizer
-from rejoinder.functions.classifier import Classifier
-from rejoinder.functions.inventory import Inventory
+from rejoinder.functions.features import Features
+from rejoinder.functions.fingerprints import Fingerprints
+from rejoinder.functions.inventory import UNKNOWN, Inventory
+from rejoinder.functions.knowledge import Knowledge, Side
+from rejoinder.functions.labeller import functions_of
+from rejoinder.models.adaptation import Adaptation, changed
 from rejoinder.models.backbone import Backbone, Sizes
 from rejoinder.settings import Settings, TextSettings
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 HOW_TO_ADD = "To add scorers: rejoinder reinforce MODEL CORPUS --out NEW"
 
 _TEXTS_AT_ONCE = 8192
+_SURE_OF_POST = math.log(0.8)
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,17 @@ class Codec:
     @cached_property
     def stems(self) -> Stems:
         return Stems(self.tokenizer.texts)
+
+    @cached_property
+    def features(self) -> Features:
+        return Features(self.tokenizer.texts)
+
+    @cached_property
+    def fingerprints(self) -> Fingerprints:
+        return Fingerprints(self.tokenizer.texts)
+
+    def inventory(self, side: Side) -> Inventory:
+        return self.post_functions if side == "post" else self.reply_functions
 
     def pairs(self, batch: Batch) -> list[Pair]:
         """Back to text."""
@@ -72,8 +86,8 @@ class Codec:
         batch = Batch(
             posts,
             replies,
-            np.array([self.post_functions.number(pair.post_function) for pair in pairs], dtype=np.int64),
-            np.array([self.reply_functions.number(pair.reply_function) for pair in pairs], dtype=np.int64),
+            self.post_functions.numbers([pair.post_function for pair in pairs]),
+            self.reply_functions.numbers([pair.reply_function for pair in pairs]),
         )
         return batch, {"posts": cut_posts, "replies": int((replies.tokens[replies.lasts] != END).sum())}
 
@@ -93,13 +107,66 @@ class Codec:
 class Model:
     codec: Codec
     backbone: Backbone
-    classifier: Classifier
+    knowledge: Knowledge
     settings: Settings
     summary: dict[str, Any] = field(default_factory=dict)  # counts and measures of its training, for the card
     log: list[dict[str, Any]] = field(default_factory=list)
     scorers: dict[str, dict[str, Tensor]] = field(default_factory=dict)  # the weights of those learned with it
+    structure: dict[str, Tensor] = field(default_factory=dict)  # SML's attention and gate
+    adaptations: dict[str, Adaptation] = field(default_factory=dict)  # by name
 
     @property
     def token_loss(self) -> float:
         """Nats for a token of people's held-out replies."""
         return math.log(self.summary["valid_perplexity"])
+
+    @cached_property
+    def taught(self) -> Inventory:
+        return Inventory({name: adaptation.report.get("examples", 0) for name, adaptation in self.adaptations.items()})
+
+    @cached_property
+    def functions(self) -> Inventory:
+        """All that a reply can be asked to have. Those of training keep their numbers."""
+        trained = self.codec.reply_functions
+        return Inventory(
+            trained.counts | {name: n for name, n in self.taught.counts.items() if not trained.number(name)}
+        )
+
+    def taught_as(self, function: str) -> list[Adaptation]:
+        """What answers to this name: a taught function, or those of a family that has no trained member."""
+        if number := self.taught.number(function):
+            return [self.adaptations[self.taught.names[number - 1]]]
+        members = [] if self.codec.reply_functions.members(function) else self.taught.members(function)
+        return [self.adaptations[self.taught.names[number - 1]] for number in members]
+
+    @cached_property
+    def _adapted(self) -> dict[str, Backbone]:
+        return {}
+
+    def adapted(self, name: str) -> Backbone:
+        if name not in self._adapted:
+            self._adapted[name] = changed(self.backbone, self.adaptations[name].changes)
+        return self._adapted[name]
+
+    def label(self, texts: Sequence[str], side: Side) -> list[str | None]:
+        """As the training pairs were labelled."""
+        labeller, codec = self.knowledge.labellers[side], self.codec
+        if labeller == "rules":
+            return functions_of(texts)
+        if labeller == "none" or not texts:
+            return [None] * len(texts)
+        tokens = codec.posts(texts) if side == "post" else codec.replies(texts)
+        log_probs = self.knowledge.classifiers[side].log_probs(codec.features, tokens)
+        # The model also knows an unknown post function, which misleads it less than a wrong one.
+        sure = log_probs.max(axis=1) > (_SURE_OF_POST if side == "post" else -math.inf)
+        return list(map(codec.inventory(side).name, (log_probs.argmax(axis=1) * sure).tolist()))
+
+    def labelled(self, pairs: Sequence[Pair], *sides: Side) -> list[Pair]:
+        """With a label on these sides wherever there is none that the model knows."""
+        pairs = list(pairs)
+        for side in sides:
+            field, inventory = f"{side}_function", self.codec.inventory(side)
+            rows = (inventory.numbers([getattr(pair, field) for pair in pairs]) == UNKNOWN).nonzero()[0].tolist()
+            for row, label in zip(rows, self.label([getattr(pairs[row], side) for row in rows], side), strict=True):
+                pairs[row] = pairs[row]._replace(**{field: label})
+        return pairs

@@ -20,6 +20,7 @@ _SMALLEST_GAIN = 1e-3  # in validation loss; less does not put off early stoppin
 
 _SHOWN = {  # in the progress line
     "valid_perplexity": "perplexity {:.1f}",
+    "adapted_perplexity": "adapted {:.1f}",
     "valid_accuracy": "accuracy {:.1%}",
     "reward": "reward {:.2f}",
     "kl": "KL {:.2f}",

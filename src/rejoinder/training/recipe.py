@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from rejoinder.corpus.batches import Batch, spread
+from rejoinder.corpus.batches import Batch, spread, spread_rows
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.tokenizer import Tokenizer
-from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.inventory import Inventory
+from rejoinder.functions.knowledge import SIDES
 from rejoinder.models.hardware import keep_freed_memory
 from rejoinder.models.lstm.backbone import Lstm
 from rejoinder.models.model import Codec, Model
@@ -22,6 +22,8 @@ from rejoinder.progress import Reporter
 from rejoinder.settings import Settings, TextSettings, TrainingSettings
 from rejoinder.training import scorers
 from rejoinder.training.budget import Budget
+from rejoinder.training.labelling import Labelling
+from rejoinder.training.meta_stage import check_tasks, meta_train
 from rejoinder.training.policy import frozen_copy
 from rejoinder.training.reinforcing import reinforce
 from rejoinder.training.run import MOST_VALIDATION_PAIRS, Run, Stage
@@ -35,6 +37,8 @@ class _Plan(NamedTuple):
     steps: float  # as a share of --steps
 
 
+_LABELLED_A_SECOND = 1500  # pairs, for each second of the budget; labelling them takes about a tenth of that
+
 _VECTORS = _Plan("cosine", "Word vectors", scorers.learn_vectors, 1.5, 0.02)
 _SCORERS = [
     _Plan("backward", "Backward model", scorers.learn_backward, 18, 0.3),
@@ -45,19 +49,18 @@ _SCORERS = [
 _CALIBRATION = _Plan("coherence", "Calibration", scorers.learn_calibration, 1, 0.02)
 
 
-def learn_codec(pairs: list[Pair], settings: TextSettings, functions: bool) -> Codec:
-    labelled = pairs if functions else []
-    post_functions = Inventory.of([pair.post_function for pair in labelled])
-    reply_functions = Inventory.of([pair.reply_function for pair in labelled])
+def learn_codec(pairs: list[Pair], settings: TextSettings) -> Codec:
+    """With no functions yet."""
     # Each text once: a conversation's turn is both a reply and the next post.
     texts = list(dict.fromkeys(text for pair in pairs for text in (pair.post, pair.reply)))
     tokenizer = Tokenizer.train(texts, settings.vocabulary, settings.merges)
-    return Codec(tokenizer, post_functions, reply_functions, settings)
+    return Codec(tokenizer, Inventory({}), Inventory({}), settings)
 
 
 def train_model(
     corpus: Corpus,
     settings: Settings,
+    method: str,
     rewards: Sequence[str],
     budget: Budget,
     seed: int,
@@ -69,15 +72,18 @@ def train_model(
     keep_freed_memory()
     if "none" in rewards:
         settings = replace(settings, training=replace(settings.training, hidden_posts=0.0))
-    codec = learn_codec(corpus.train, settings.text, functions)
+    codec = learn_codec(corpus.train, settings.text)
     train, cut = codec.batch(corpus.train)
     reporter.note(
         f"{len(train):,} training pairs, {len(codec.tokenizer):,} tokens in the vocabulary. Cut to the model's window: "
         f"{cut['posts']:,} posts and {cut['replies']:,} replies."
     )
     generator = np.random.default_rng(seed)
-    classifier = Classifier.fit(train.replies, train.reply_functions, len(codec.reply_functions), generator)
-    plans = [_Plan("likelihood", "Training", _learn_replies, 72, 1)]
+    labelling = Labelling(codec, budget, generator, reporter)
+    codec, train, knowledge = labelling(corpus.train, train, settings.meta.tasks, functions)
+    if method != "mle":
+        check_tasks(method, knowledge.tasks, train)
+    plans = _reply_plans(method, settings.meta.share)
     if "none" not in rewards:
         plans = [_VECTORS, *plans, *_SCORERS, _CALIBRATION]
     if not {"none", "auto"} & set(rewards):
@@ -92,10 +98,11 @@ def train_model(
             "vocabulary": len(codec.tokenizer),
             "weights": sum(weight.numel() for weight in backbone.weights.values()),
             "seed": seed,
+            "method": method,
             "reward": "+".join(rewards),
         }
-        model = Model(codec, backbone, classifier, settings, summary)
-        _follow(plans, Run(model, train, _held_out(codec, corpus), generator, reporter), budget)
+        model = Model(codec, backbone, knowledge, settings, summary)
+        _follow(plans, Run(model, train, _held_out(model, corpus), generator, reporter), budget)
     return model
 
 
@@ -113,7 +120,9 @@ def reinforce_model(
         settings = replace(settings, training=replace(settings.training, hidden_posts=TrainingSettings.hidden_posts))
     summary = start.summary | {"reward": "+".join(rewards)}
     backbone = frozen_copy(start.backbone)
-    model = Model(start.codec, backbone, start.classifier, settings, summary, list(start.log), dict(start.scorers))
+    model = replace(
+        start, backbone=backbone, settings=settings, summary=summary, log=list(start.log), scorers=dict(start.scorers)
+    )
     if "none" in rewards:
         plans = [_Plan("control", "Training", _go_on_with_likelihood, 40, 1)]
     else:
@@ -121,7 +130,7 @@ def reinforce_model(
         plans.append(_reinforcement(rewards, 40, 1))
     if "none" not in rewards or model.scorers:
         plans.append(_CALIBRATION)
-    train, valid = model.codec.batch(corpus.train)[0], _held_out(model.codec, corpus)
+    train, valid = _numbered(model, corpus.train, budget), _held_out(model, corpus)
     with _seeded(seed, next(iter(backbone.weights.values())).device):
         _follow(plans, Run(model, train, valid, np.random.default_rng(seed), reporter), budget)
     return model
@@ -131,6 +140,15 @@ def _follow(plans: list[_Plan], run: Run, budget: Budget) -> None:
     for place, plan in enumerate(plans):
         part = budget.part(plan.time / sum(later.time for later in plans[place:]), plan.steps)
         plan.learn(run, Stage(plan.name, plan.title, part))
+
+
+def _reply_plans(method: str, meta_share: float) -> list[_Plan]:
+    share = 0.0 if method == "mle" else meta_share
+    plans = [
+        _Plan("likelihood", "Training", _learn_replies, 72 * (1 - share), 1 - share),
+        _Plan("meta", "Meta-training", partial(meta_train, method=method), 72 * share, share),
+    ]
+    return [plan for plan in plans if plan.steps]
 
 
 def _learn_replies(run: Run, stage: Stage) -> None:
@@ -150,8 +168,17 @@ def _reinforcement(rewards: Sequence[str], time: float, steps: float) -> _Plan:
     return _Plan("reinforcement", "Reinforcing", partial(reinforce, names=rewards), time, steps)
 
 
-def _held_out(codec: Codec, corpus: Corpus) -> Batch:
-    return codec.batch(spread(corpus.valid, MOST_VALIDATION_PAIRS))[0]
+def _held_out(model: Model, corpus: Corpus) -> Batch:
+    return model.codec.batch(model.labelled(spread(corpus.valid, MOST_VALIDATION_PAIRS), *SIDES))[0]
+
+
+def _numbered(model: Model, pairs: list[Pair], budget: Budget) -> Batch:
+    """Labelled as the model's own pairs were, as far as the budget allows."""
+    count = int(min(_LABELLED_A_SECOND * budget.seconds(), len(pairs)))
+    rows, pairs = spread_rows(len(pairs), count).tolist(), list(pairs)
+    for row, pair in zip(rows, model.labelled([pairs[row] for row in rows], *SIDES), strict=True):
+        pairs[row] = pair
+    return model.codec.batch(pairs)[0]
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from rejoinder.models.model import Model
 from rejoinder.progress import Reporter
 from rejoinder.settings import TrainingSettings
 from rejoinder.training.budget import Budget
-from rejoinder.training.likelihood import LikelihoodObjective
+from rejoinder.training.likelihood import LikelihoodObjective, function_repeats
 from rejoinder.training.loop import Entry, Pace, fit
 from rejoinder.training.objective import Objective
 
@@ -48,10 +48,16 @@ class Run:
     def fit_likelihood(
         self, stage: Stage, backbone: Backbone, train: Batch, valid: Batch, settings: TrainingSettings
     ) -> Entry:
+        return self.fit(stage, *self.likelihood(backbone, train, valid, settings), settings)
+
+    def likelihood(
+        self, backbone: Backbone, train: Batch, valid: Batch, settings: TrainingSettings
+    ) -> tuple[LikelihoodObjective, Iterator[Batch], Pace]:
         tokens = min(settings.batch_tokens, max(len(train.replies.tokens) // FEWEST_STEPS_AN_EPOCH, 100))
-        objective = LikelihoodObjective(backbone, valid, settings, self.generator, self.epochs)
-        batches = shuffled_batches(train, tokens, self.generator)
-        return self.fit(stage, objective, batches, self.pace(valid, tokens), settings)
+        repeats = function_repeats(train.reply_functions, settings.rare_repeats)
+        objective = LikelihoodObjective(backbone, valid, settings, self.generator, self.epochs, repeats)
+        batches = shuffled_batches(train, tokens, self.generator, repeats[train.reply_functions])
+        return objective, batches, self.pace(valid, tokens)
 
     @property
     def epochs(self) -> float:

@@ -1,6 +1,6 @@
 """The LSTM encoder-decoder behind the backbone protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from torch import Tensor
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
-from rejoinder.models.backbone import Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
+from rejoinder.models.backbone import TASK_SHIFT, Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
 from rejoinder.models.hardware import threads_for
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.network import Memory, Network
@@ -18,6 +18,9 @@ from rejoinder.models.lstm.packing import Grid, Packing
 from rejoinder.models.lstm.recurrence import Carry, advance, recur
 from rejoinder.models.lstm.weights import initial_weights, weight_shapes
 from rejoinder.settings import ModelSettings
+
+_DECODER_PARTS = ("decoder.", "readout.", "output.")
+_DECODER_TABLES = ("embedding.output",)
 
 
 class _Encoded(NamedTuple):
@@ -29,7 +32,7 @@ class _Encoded(NamedTuple):
 class _State(NamedTuple):
     memory: Memory  # rows share their post's memory
     posts: Integers  # (rows,) places in the memory
-    tasks: Tensor
+    tasks: Tensor  # (rows, D)
     carries: list[Carry]
     output: Output
 
@@ -53,19 +56,29 @@ class Lstm:
     def weights(self) -> Mapping[str, Tensor]:
         return self._network.weights
 
+    @property
+    def adaptable(self) -> Mapping[str, Tensor]:
+        """The decoder's. Its tables come under names of their own, so that tied ones leave the encoder as it is."""
+        own = {name: weight for name, weight in self.weights.items() if name.startswith(_DECODER_PARTS)}
+        return own | {name: self._network.table(name) for name in _DECODER_TABLES}
+
+    def task_embeddings(self, post_functions: Integers, reply_functions: Integers) -> Tensor:
+        return self._network.task_embeddings(self._tensor(post_functions), self._tensor(reply_functions))
+
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         return type(self)(self._network.settings, self._network.sizes, {**self.weights, **weights})
 
     def likelihood(
-        self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: bool = False
+        self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: Collection[str] = ()
     ) -> Likelihood:
         network, fused = self._network, not second_order
-        memory, carries = self._read(batch.posts, dropout, fused)
+        # No gradient of an adaptable weight passes through the encoder, whose first derivative is then enough.
+        memory, carries = self._read(batch.posts, dropout, fused=set(second_order) <= {*self.adaptable, TASK_SHIFT})
         post_functions = self._tensor(batch.post_functions)
-        tasks = network.tasks(post_functions, self._tensor(batch.reply_functions))
+        tasks = network.task_embeddings(post_functions, self._tensor(batch.reply_functions))
         packing = Packing.of(batch.replies, network.device)
         inputs = torch.cat([packing.tokens.new_full((len(batch),), END), packing.tokens])[packing.previous]
-        words, gates = network.feed(inputs, tasks[packing.sequence], dropout)
+        words, gates = network.feed(inputs, tasks.index_select(0, packing.sequence), dropout)
         gates = network.with_last_state(gates, memory, packing.sequence)
         for layer, carry in enumerate(carries):
             weight, attention = self.weights[f"decoder.{layer}.recurrent"], network.additive(memory, layer)
@@ -95,7 +108,7 @@ class Lstm:
     @torch.inference_mode()
     def start(self, encoded: _Encoded, posts: Integers, reply_functions: Integers) -> _State:
         rows = self._tensor(posts)
-        tasks = self._network.tasks(encoded.post_functions[rows], self._tensor(reply_functions))
+        tasks = self._network.task_embeddings(encoded.post_functions[rows], self._tensor(reply_functions))
         carries = [carry.select(rows) for carry in encoded.carries]
         return _State(*self._compact(encoded.memory, posts), tasks, carries, self._network.output())
 

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from rejoinder.corpus.batches import Sequences
-from rejoinder.models.backbone import Sizes
+from rejoinder.models.backbone import TASK_SHIFT, Sizes
 from rejoinder.models.lstm.additive import AdditiveAttention
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.output import Output, cluster_bounds
@@ -77,32 +77,37 @@ class Network:
         evidence = torch.cat([memory.last, self.weights["function.posts"].index_select(0, post_functions)], dim=1)
         return F.linear(evidence, self.weights["function.chooser"], self.weights["function.bias"]).log_softmax(dim=1)
 
-    def tasks(self, post_functions: Tensor, reply_functions: Tensor) -> Tensor:
-        """One number for each pairing of functions."""
-        return post_functions * (1 + self.sizes.reply_functions) + reply_functions
+    def task_embeddings(self, post_functions: Tensor, reply_functions: Tensor) -> Tensor:
+        """s_k of C-Seq2Seq: the sum of a part for each side's function or, as published, one for the pairing."""
+        weights = self.weights
+        if self.settings.task_embedding == "pairs":
+            pairings = post_functions * (1 + self.sizes.reply_functions) + reply_functions
+            embeddings = weights["function.pairs"].index_select(0, pairings)
+        else:
+            posts, replies = weights["function.posts"], weights["function.replies"]
+            embeddings = posts.index_select(0, post_functions) + replies.index_select(0, reply_functions)
+        return embeddings + weights[TASK_SHIFT] if TASK_SHIFT in weights else embeddings
 
-    def task_embeddings(self, tasks: Tensor) -> Tensor:
-        """s_k of C-Seq2Seq, as the sum of a part for the post's function and a part for the reply's."""
-        count = 1 + self.sizes.reply_functions
-        posts, replies = self.weights["function.posts"], self.weights["function.replies"]
-        return posts.index_select(0, tasks // count) + replies.index_select(0, tasks % count)
+    def table(self, name: str) -> Tensor:
+        """The decoder's input or output embeddings, which a tied model shares with the encoder."""
+        return self.weights.get(name, self.weights["embedding.tokens"])
 
     def feed(self, tokens: Tensor, tasks: Tensor, dropout: float) -> tuple[Tensor, Tensor]:
-        """The embeddings of the decoder's input tokens, and the gates that they give together with their tasks.
+        """The embeddings of the decoder's input tokens, and the gates that they give with their tasks' embeddings.
 
-        Most inputs of a large batch occur more than once, so each distinct one is multiplied out once.
+        Most tokens of a large batch occur more than once, so each distinct one is multiplied out once.
         """
+        table = self.table("embedding.replies")
         if len(tokens) < _ROWS_WORTH_SORTING:
-            return self._feed(tokens, tasks, dropout)
-        size = self.sizes.vocabulary
-        distinct, places = (tasks * size + tokens).unique(return_inverse=True)
-        words, gates = self._feed(distinct % size, distinct // size, dropout)
-        return words.index_select(0, places), gates.index_select(0, places)
-
-    def _feed(self, tokens: Tensor, tasks: Tensor, dropout: float) -> tuple[Tensor, Tensor]:
-        table = self.weights["embedding.tokens" if self.settings.tied else "embedding.replies"]
-        words = drop(table.index_select(0, tokens) * INPUT_GAIN, dropout)
-        return words, self.input_gates("decoder", 0, torch.cat([words, self.task_embeddings(tasks)], dim=1))
+            words = drop(table.index_select(0, tokens) * INPUT_GAIN, dropout)
+            return words, self.input_gates("decoder", 0, torch.cat([words, tasks], dim=1))
+        distinct, places = tokens.unique(return_inverse=True)
+        words = drop(table.index_select(0, distinct) * INPUT_GAIN, dropout)
+        by_word, by_task = self.weights["decoder.0.input"].split([words.size(1), tasks.size(1)], dim=1)
+        gates = F.linear(words, by_word, self.weights["decoder.0.bias"]).index_select(0, places)
+        if tasks.size(1):
+            gates.addmm_(tasks.to(gates.dtype), by_task.T.to(gates.dtype))
+        return words.index_select(0, places), gates
 
     def input_gates(self, side: str, layer: int, inputs: Tensor) -> Tensor:
         return F.linear(inputs, self.weights[f"{side}.{layer}.input"], self.weights[f"{side}.{layer}.bias"])
@@ -132,6 +137,6 @@ class Network:
         return F.layer_norm(features, features.shape[1:], weights["readout.gain"])
 
     def output(self) -> Output:
-        table = self.weights["embedding.tokens" if self.settings.tied else "embedding.output"]
+        table = self.table("embedding.output")
         bias, clusters, cluster_bias = (self.weights[f"output.{name}"] for name in ("bias", "clusters", "cluster_bias"))
         return Output(table, bias, clusters, cluster_bias, cluster_bounds(len(table), self.settings.clusters))

@@ -26,6 +26,9 @@ def weight_shapes(settings: ModelSettings, sizes: Sizes) -> dict[str, tuple[int,
         "output.clusters": (clusters, features),
         "output.cluster_bias": (clusters,),
     }
+    if settings.task_embedding == "pairs":
+        del shapes["function.replies"]
+        shapes["function.pairs"] = ((1 + sizes.post_functions) * (1 + sizes.reply_functions), task)
     if not settings.tied:
         shapes |= {"embedding.replies": (sizes.vocabulary, words), "embedding.output": (sizes.vocabulary, features)}
     for side, units, inputs in [("encoder", encoder, words), ("decoder", decoder, words + task)]:
@@ -64,7 +67,7 @@ def initial_weights(settings: ModelSettings, sizes: Sizes, token_counts: np.ndar
 def _initial(name: str, shape: tuple[int, ...]) -> Tensor:
     if name.startswith("embedding."):
         return torch.randn(shape) * EMBEDDING_DEVIATION
-    if name in ("function.posts", "function.replies"):
+    if name in ("function.posts", "function.replies", "function.pairs"):
         return torch.randn(shape) * 0.3
     if name.endswith("gain"):
         return torch.ones(shape)

@@ -1,0 +1,55 @@
+"""What differs between replying with the functions of training and with one that was taught."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rejoinder.corpus.batches import Batch, Integers
+from rejoinder.functions.classifier import Classifier
+from rejoinder.functions.inventory import UNKNOWN
+from rejoinder.models.adaptation import Adaptation
+from rejoinder.models.backbone import Decoder, Scores
+from rejoinder.models.model import Model
+
+
+class Voice(NamedTuple):
+    model: Model
+    decoder: Decoder
+    functions: Integers  # those that its replies may have, by the model's numbers
+    steered: bool
+    taught: Adaptation | None = None
+
+    def name(self, function: int) -> str | None:
+        return self.taught.name if self.taught else self.model.codec.reply_functions.name(function)
+
+    def lengths(self, functions: Integers) -> Scores:
+        """Mean tokens in people's replies with each of these functions."""
+        if self.taught:
+            return np.full(len(functions), self.taught.length)
+        return np.array(self.model.knowledge.lengths)[functions]
+
+    def clarity(self, batch: Batch) -> Scores:
+        """log P(function | reply), for the function that each reply was written with."""
+        if self.taught:
+            return self._log_probs(self.taught.detector, batch)[:, 1]
+        functions = batch.reply_functions
+        log_probs = self._log_probs(self.model.knowledge.classifiers["reply"], batch)
+        return np.where(functions == UNKNOWN, 0, log_probs[np.arange(len(batch)), functions])
+
+    def _log_probs(self, classifier: Classifier, batch: Batch) -> Scores:
+        return classifier.log_probs(self.model.codec.features, batch.replies).astype(np.float64)
+
+
+def taught_voice(model: Model, adaptation: Adaptation, decoder: Decoder) -> Voice:
+    """A function that is new to the model is written in the unknown one's place."""
+    return Voice(model, decoder, np.array([model.codec.reply_functions.number(adaptation.name)]), True, adaptation)
+
+
+def voices(model: Model, function: str | None) -> list[Voice]:
+    """A taught function speaks only when it is asked for, so teaching one changes no other reply."""
+    trained = model.codec.reply_functions
+    if function is None:
+        return [Voice(model, model.backbone, np.array(trained.candidates()), False)]
+    model.functions.resolve(function)
+    taught = [taught_voice(model, found, model.adapted(found.name)) for found in model.taught_as(function)]
+    return taught or [Voice(model, model.backbone, np.array(trained.resolve(function)), True)]

@@ -1,0 +1,48 @@
+"""What a model knows of functions, as the manifest's fields and groups of tensors, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from rejoinder.functions.classifier import Classifier
+from rejoinder.functions.knowledge import SIDES, Knowledge
+from rejoinder.functions.tasks import Task
+from rejoinder.models.adaptation import Adaptation
+
+Groups = dict[str, dict[str, Tensor]]
+
+
+def pack(knowledge: Knowledge, adaptations: Mapping[str, Adaptation]) -> tuple[dict[str, Any], Groups]:
+    """A taught function's groups go by its place, since its name may be any text."""
+    groups = {f"classifier.{side}": _tensors(classifier) for side, classifier in knowledge.classifiers.items()}
+    taught = []
+    for place, found in enumerate(adaptations.values()):
+        groups[f"change.{place}"] = dict(found.changes)
+        groups[f"detector.{place}"] = _tensors(found.detector) | {"examples": torch.tensor(found.fingerprints)}
+        taught.append({field: getattr(found, field) for field in ("name", "repeated_share", "length", "report")})
+    fields = {"labellers": knowledge.labellers, "lengths": knowledge.lengths, "tasks": knowledge.tasks}
+    return fields | {"taught": taught}, groups
+
+
+def unpack(manifest: Mapping[str, Any], groups: Groups) -> tuple[Knowledge, dict[str, Adaptation]]:
+    """Takes its own out of `groups`."""
+    sides = [side for side in SIDES if side == "reply" or manifest["labellers"][side] == "classifier"]
+    classifiers = {side: _classifier(groups.pop(f"classifier.{side}")) for side in sides}
+    tasks = [Task(*task) for task in manifest["tasks"]]
+    adaptations = {}
+    for place, fields in enumerate(manifest["taught"]):
+        changes, detector = groups.pop(f"change.{place}"), groups.pop(f"detector.{place}")
+        adaptations[fields["name"]] = Adaptation(
+            changes=changes, detector=_classifier(detector), fingerprints=detector["examples"].cpu().numpy(), **fields
+        )
+    return Knowledge(manifest["labellers"], classifiers, manifest["lengths"], tasks), adaptations
+
+
+def _tensors(classifier: Classifier) -> dict[str, Tensor]:
+    return {"weights": torch.tensor(classifier.weights), "bias": torch.tensor(classifier.bias)}
+
+
+def _classifier(tensors: Mapping[str, Tensor]) -> Classifier:
+    return Classifier(tensors["weights"].cpu().numpy(), tensors["bias"].cpu().numpy())

@@ -1,0 +1,111 @@
+"""From a model and some examples to a model that also has their function, with an estimate of how well."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rejoinder.coherence.catalogue import advisers
+from rejoinder.corpus.batches import Batch, spread
+from rejoinder.corpus.pairs import Pair
+from rejoinder.corpus.words import words
+from rejoinder.decoding.options import Options
+from rejoinder.decoding.replier import Replier
+from rejoinder.decoding.voice import taught_voice
+from rejoinder.errors import RejoinderError
+from rejoinder.evaluation.function_judges import examples_judge
+from rejoinder.functions.examples import Lesson
+from rejoinder.functions.inventory import MAX_FUNCTIONS
+from rejoinder.models.adaptation import Adaptation, changed
+from rejoinder.models.model import Model
+from rejoinder.settings import AdaptationSettings
+from rejoinder.training.teaching import Teacher, other_replies
+
+_OTHERS, _TRIALS, _ESTIMATED_ON = 512, 64, 64  # posts
+_FOLDS = 4
+_MOST_JUDGED_EXAMPLES = 500
+
+
+def adapt_model(start: Model, lesson: Lesson, settings: AdaptationSettings) -> Model:
+    """Teaching a function again replaces what was taught before."""
+    name, examples, lent, steps, seed = lesson
+    model, generator = (
+        replace(start, settings=replace(start.settings, adaptation=settings)),
+        np.random.default_rng(seed),
+    )
+    name = model.functions.name(model.functions.number(name)) or name
+    examples = model.labelled(examples, "post")
+    batch = model.codec.batch(examples)[0]
+    _check(model, name, batch)
+    own = {pair.post for pair in examples}
+    posts = {pair.post: pair for pair in spread(lent, 2 * (_OTHERS + _ESTIMATED_ON)) if pair.post not in own}
+    borrowed = model.labelled(list(posts.values()), "post")
+    unseen, borrowed = spread(borrowed[::2], _ESTIMATED_ON), borrowed[1::2]
+
+    teacher = _teacher(model, name, [*examples[:_OTHERS], *borrowed], borrowed, generator)
+    taught, steps = teacher.teach(batch, steps)
+    if unseen:
+        replies, recited = _tried(model, taught, unseen, examples)
+    else:
+        replies, recited = _cross_validated(teacher, examples, batch, steps)
+    others = [pair.reply for pair in model.codec.pairs(teacher.others)]
+    judge, judge_name = examples_judge(name, [pair.reply for pair in spread(examples, _MOST_JUDGED_EXAMPLES)], others)
+    report = {
+        "examples": len(examples),
+        "steps": steps,
+        "accuracy": float(judge(replies).mean()),
+        "judge": judge_name,
+        "example_copies": float(np.mean(recited)),
+        "examples_repeated": taught.repeated_share,
+        "posts": len(replies),
+        "posts_from": "data" if unseen else "held-out examples",
+    }
+    return replace(start, adaptations=start.adaptations | {name: replace(taught, report=report)})
+
+
+def _check(model: Model, name: str, examples: Batch) -> None:
+    if name not in model.adaptations and len(model.adaptations) >= MAX_FUNCTIONS:
+        raise RejoinderError(f"The model has been taught {MAX_FUNCTIONS} functions, which is the limit.")
+    if np.isin(examples.replies.tokens, model.codec.tokenizer.unwritable).mean() > 0.5:
+        raise RejoinderError(
+            "The examples' replies are mostly in characters that the model never saw, and so cannot write. "
+            "Give examples in the language that it was trained on."
+        )
+
+
+def _teacher(
+    model: Model, name: str, posts: Sequence[Pair], borrowed: Sequence[Pair], generator: np.random.Generator
+) -> Teacher:
+    """An example's own post would draw its own reply, so without enough borrowed ones the model writes some."""
+    asked = model.codec.batch(spread(posts, _OTHERS))[0]
+    others = other_replies(model, name, asked.select(np.arange(_OTHERS) % len(asked)), generator)
+    written = [Pair(pair.reply, "") for pair in model.codec.pairs(others.select(np.arange(_TRIALS)))]
+    trials = model.labelled([*spread(borrowed, _TRIALS), *written][:_TRIALS], "post")
+    return Teacher(model, name, others, model.codec.batch(trials)[0], generator)
+
+
+def _cross_validated(
+    teacher: Teacher, examples: Sequence[Pair], batch: Batch, steps: int
+) -> tuple[list[str], list[bool]]:
+    """Replies to the examples' posts, each from a model that was taught without that example."""
+    replies: list[str] = []
+    recited: list[bool] = []
+    folds = np.arange(len(examples)) % min(_FOLDS, len(examples))
+    for fold in np.unique(folds):
+        if len(replies) < _ESTIMATED_ON:
+            kept, held = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0][:_ESTIMATED_ON]
+            taught = teacher.teach(batch.select(kept), steps)[0]
+            found = _tried(teacher.model, taught, [examples[row] for row in held], [examples[row] for row in kept])
+            replies += found[0]
+            recited += found[1]
+    return replies, recited
+
+
+def _tried(
+    model: Model, taught: Adaptation, posts: Sequence[Pair], examples: Sequence[Pair]
+) -> tuple[list[str], list[bool]]:
+    """The default reply to each post, and whether it has just the words of an example's."""
+    replier = Replier(taught_voice(model, taught, changed(model.backbone, taught.changes)), advisers(model), Options())
+    found = replier([pair.post for pair in posts], [pair.post_function for pair in posts])
+    replies, said = [first[0].text if first else "" for first in found], {tuple(words(pair.reply)) for pair in examples}
+    return replies, [tuple(words(reply)) in said for reply in replies]

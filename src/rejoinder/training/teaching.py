@@ -1,0 +1,115 @@
+"""Teaching a model one function from examples: where to start, and how many steps to take."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rejoinder.corpus.batches import Batch, random_batches, spread_rows
+from rejoinder.functions.detector import fit_detector
+from rejoinder.functions.fingerprints import repeated_share
+from rejoinder.functions.inventory import UNKNOWN
+from rejoinder.models.adaptation import Adaptation, changes_to
+from rejoinder.models.model import Model
+from rejoinder.models.scoring import token_log_probs
+from rejoinder.models.tasks import Weights, starting_weights
+from rejoinder.training.descent import Descent
+from rejoinder.training.policy import draw_replies
+
+_BATCH = 32
+_MOST_COMPARED = 32  # examples, to find the relatives
+_MOST_DETECTED = 1000
+_LONGEST_DRAW = 32
+_CHECKS = (2, 4, 6, 9, 13, 18, 24, 32, 48, 64, 96, 128)  # steps
+_PATIENCE = 3  # checks
+_ENOUGH = 0.6  # of plain draws; `best` picks from twenty
+
+
+def drawn_replies(model: Model, posts: Batch, functions: np.ndarray, generator: np.random.Generator) -> Batch:
+    longest = min(_LONGEST_DRAW, model.codec.text.reply_window)
+    asked = replace(posts, reply_functions=functions)
+    return draw_replies(model.backbone, asked, generator.random((len(posts), longest)))
+
+
+def other_replies(model: Model, name: str, posts: Batch, generator: np.random.Generator) -> Batch:
+    """What the model says with its other functions. Rare ones come more often than in training, to be told apart."""
+    inventory = model.codec.reply_functions
+    chances = np.sqrt([inventory.unlabelled, *inventory.counts.values()])
+    chances[inventory.number(name)] *= not inventory.number(name)
+    chances[UNKNOWN] += not chances.any()
+    return drawn_replies(model, posts, generator.choice(len(chances), len(posts), p=chances / chances.sum()), generator)
+
+
+class Teacher:
+    def __init__(self, model: Model, name: str, others: Batch, trials: Batch, generator: np.random.Generator) -> None:
+        """`others` holds replies with other functions, and `trials` posts to try the function on."""
+        self.model, self.name, self.others, self.trials, self.generator = model, name, others, trials, generator
+        self.number = model.codec.reply_functions.number(name)
+
+    def teach(self, examples: Batch, steps: int | None) -> tuple[Adaptation, int]:
+        """Also give the number of steps, which is chosen here if it is None."""
+        codec, examples = self.model.codec, replace(examples, reply_functions=np.full(len(examples), self.number))
+        shown = examples.replies.select(spread_rows(len(examples), _MOST_DETECTED))
+        detector = fit_detector(codec.features, shown, self.others.replies, codec.stems.is_word, self.generator)
+        prints, length = codec.fingerprints.of(examples.replies), float(examples.replies.lengths.mean())
+        taught = Adaptation(self.name, {}, detector, np.unique(prints), repeated_share(prints), length)
+        path = self._descent(examples)
+        if steps is None:
+            steps, weights = self._best_stop(path, taught, fewest=len(examples) // _BATCH)
+        else:
+            weights = next(weights for step, weights in path if step == steps)
+        return replace(taught, changes=changes_to(self.model.backbone, weights)), steps
+
+    def _descent(self, examples: Batch) -> Iterator[tuple[int, Weights]]:
+        descent = Descent(self.model.backbone, self.model.settings.adaptation)
+        weights, batches = self._start(examples), random_batches(examples, _BATCH, self.generator)
+        for step in count():
+            yield step, weights
+            tracked = {name: weight.detach().requires_grad_() for name, weight in weights.items()}
+            weights = {name: weight.detach() for name, weight in descent.step(tracked, next(batches)).items()}
+
+    def _start(self, examples: Batch) -> Weights:
+        model, examples = self.model, examples.select(spread_rows(len(examples), _MOST_COMPARED))
+        functions = np.arange(1 + len(model.codec.reply_functions))
+        embeddings = torch.stack([self._mean_embedding(examples, function) for function in functions.tolist()])
+        wanted = torch.as_tensor(self._kinship(examples, functions)).to(embeddings) @ embeddings
+        which, tasks = model.settings.adaptation.weights, model.knowledge.tasks
+        return starting_weights(model.backbone, which, model.structure, tasks, wanted, embeddings[self.number])
+
+    def _mean_embedding(self, examples: Batch, function: int) -> Tensor:
+        functions = np.full(len(examples), function)
+        return self.model.backbone.task_embeddings(examples.post_functions, functions).mean(dim=0)
+
+    def _kinship(self, examples: Batch, functions: np.ndarray) -> np.ndarray:
+        """The relatives: each function's share, by how likely it makes the examples' replies."""
+        repeated = examples.select(np.tile(np.arange(len(examples)), len(functions)))
+        log_probs = token_log_probs(
+            self.model.backbone, replace(repeated, reply_functions=functions.repeat(len(examples)))
+        )
+        means = log_probs.reshape(len(functions), -1).sum(axis=1) / len(examples)
+        return np.exp(means - np.logaddexp.reduce(means))
+
+    def _best_stop(self, path: Iterator[tuple[int, Weights]], taught: Adaptation, fewest: int) -> tuple[int, Weights]:
+        """Further steps make replies follow the post less, so stop as soon as enough of them have the function."""
+        checks = [step for step in _CHECKS if step >= min(fewest, _CHECKS[-1])]
+        tried: list[tuple[float, int, Weights]] = []
+        for step, weights in path:
+            if step in checks:
+                tried.append((self._success(weights, taught), step, weights))
+                success, best_step, best = max(tried, key=lambda trial: trial[0])
+                stale = checks.index(step) - checks.index(best_step) >= _PATIENCE and success > _ENOUGH / 3
+                if success >= _ENOUGH or stale or step == checks[-1]:
+                    break
+        return best_step, best
+
+    def _success(self, weights: Weights, taught: Adaptation) -> float:
+        """The share of draws that have the function. Copies count only as often as the examples repeat each other."""
+        model = replace(self.model, backbone=self.model.backbone.with_weights(weights))
+        same_luck, functions = np.random.default_rng(0), np.full(len(self.trials), self.number)
+        replies = drawn_replies(model, self.trials, functions, same_luck).replies
+        copies = np.isin(model.codec.fingerprints.of(replies), taught.fingerprints)
+        chances = np.exp(taught.detector.log_probs(model.codec.features, replies)[:, 1])
+        return float((chances * ~copies).mean() + min(copies.mean(), taught.repeated_share))
