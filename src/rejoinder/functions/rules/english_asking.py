@@ -12,6 +12,7 @@ _INVERSION = """(
     | does not? (it | this | that) | did not? (it | this | that) (ADVERB | VERB)
     | (do | have) not? (i | you (!dare) | we | they)
     | has not? (he | she | it | anyone | anybody | there) | had you
+    | (did | does) (this | that | the) (!GRAMMATICAL) _ (have | come | get | go | take | work | make)
     | (did | does | is | are | was) not (the | my) _ _
     | MODAL not? (SUBJECT | POINTER | INDEFINITE | your | my) )"""
 # Word order that no embedded question has: "where is it", against "I know where it is".
@@ -23,16 +24,17 @@ _DIRECT_WH = f"""(
     | (what | who) BE (your | you | up | wrong | going on | not to) )"""
 # "What happened", against "what happened was that it broke".
 _WH_AS_SUBJECT = """(what | who | which (one | ones)) (else | the (hell | heck))? (AUXILIARY | _ed | INFLECTED)
-    (!(me | us)? (is | was) | ... (is | was) (that | when | how) SUBJECT)"""
+    (!(me | us)? (is | was) | me $ | ... (is | was) (that | when | how) SUBJECT)"""
 
 WORDED_AS_QUESTION = pattern(
     _INVERSION,
     _DIRECT_WH,
     _WH_AS_SUBJECT,
     "(is | are | does) (the | my | his | her | their | all)",
-    "(when | where) AUXILIARY | why (not | bother) | what if | how dare | WH exactly",
+    "(when | where) AUXILIARY | since when AUXILIARY | why (not | bother) | what if | how dare | WH exactly",
     f"(what | which | whose | how) (!SUBJECT | DETERMINER) _ _? _? {_INVERSION}",
-    "(what | which | whose) (!GRAMMATICAL | QUALITY | ADVERB | INFLECTED | _ed) _ (!ONLY_SUBJECT | DETERMINER)",
+    """(what | which | whose) (!_ BE _ing ... (is | was)) (!GRAMMATICAL | QUALITY | ADVERB | INFLECTED | _ed) _
+    (!ONLY_SUBJECT | DETERMINER)""",
     "which (of | BE (your | better | the best)) | PREPOSITION what (!SUBJECT | DETERMINER)",
     "how (many | much | long | old) (!SUBJECT | DETERMINER | people | _ SUBJECT)",
     "WH (else | not | so | for | often | one | now | then)? $",
@@ -54,15 +56,16 @@ _RUN_ON_QUESTION = pattern(_INVERSION, _DIRECT_WH, "what is (the | DETERMINER _ 
 # Inside a sentence with no question mark, only these are safe to read as questions.
 _SURELY_ASKS = pattern(
     "(what | how | why | where) (AUXILIARY | ... AUXILIARY you) | WH _? _? AUXILIARY (you | your)",
-    "(how | what) (about | bout) | how come | what time $",
+    "(how | what) (about | bout) | how come | what time $ | what if | how (would | should) i know",
+    "how (long | much | many | often | far) _? AUXILIARY (!not)",
     "(DO | MODAL | are | have) not? you | (may | can | could) i VERB | is there (DETERMINER | INDEFINITE)",
     "(is | does) (it | he | she) (!$ | AUXILIARY | ADVERB? INFLECTED) | is that (QUALITY | a | okay | why | what)",
 )
 _WH_FIRST = pattern("(PREPOSITION | just | exactly | really)? WH")
 _SUBORDINATE_WH = pattern("when (SUBJECT | DETERMINER) | (which | who) (SUBJECT | is why | means)")
-_ME_TOO = pattern("AUXILIARY (SUBJECT $ | i (!VERB | ADVERB | _ing | not) | (my | the) _ $)")
+_ME_TOO = pattern("AUXILIARY (SUBJECT $ | i (!VERB | ADVERB | _ing | not) | (my | the) _ $ | all (the | my))")
 
-_STARTS = AUXILIARY | WH | words("any in to for at from with on")
+_STARTS = AUXILIARY | WH | words("any in to for at from with on since")
 _INVERTED_SUBJECTS = SUBJECT | POINTER | words("not your anyone")
 _EMBEDS = words("know knows knew sure idea see about at on out me ask asked tell understand remember")
 _ENDS_CLAUSE = QUALITY | words("it them too though hi hello thanks haha but and yet")

@@ -4,43 +4,52 @@ from rejoinder.functions.rules.english_patterns import pattern
 from rejoinder.functions.rules.english_text import Sentence
 from rejoinder.functions.rules.english_words import INTERJECTION, LAUGHTER, QUALITY, STRONG, SUBJECT, words
 
+_IT_WAS = "(it (is | was | has | been)+)?"
 _GREETING = pattern(
     "hi | hello | greetings | welcome | good (morning | afternoon | evening | night | day $)",
     "(morning | evening | night) ADDRESS? $ | how do you do $ | long time no see",
-    "(it (is | was))? DEGREE? (QUALITY | glad | pleased | a? pleasure) (to (meet | see) | meeting | seeing) you",
-    "(it (is | was))? DEGREE? (QUALITY | a? pleasure) (talking | chatting | to (talk | chat)) ((to | with) you | $)",
+    f"{_IT_WAS} DEGREE? (QUALITY | glad | pleased | a? pleasure) (to (meet | see) | meeting | seeing) you",
+    f"{_IT_WAS} DEGREE? (QUALITY | a? pleasure) (talking | chatting | to (talk | chat)) ((to | with) you | $)",
+    "(i | we)? have? ADVERB? enjoyed (talking | chatting | speaking | (our | the) (chat | talk | conversation))",
+    "(until | till) next time | (see | catch) you ADDRESS | hope to (see | talk to) you",
     "bye | farewell | take care (!of) | sweet dreams | sleep (well | tight) | safe travels",
     "(i will)? (see | catch | talk to) you (later | soon | then | tomorrow | around | next | there | again | at | $)",
     "(no | why | i | many)? (thanks (!to _ _) | thank you) | cheers | my pleasure | you are DEGREE? welcome (!to)",
     "(happy | merry) _? (HOLIDAY | year | day) | congratulations | good luck | best (wishes | of luck)",
     "(i? hope)? you? have (a | an) DEGREE? (QUALITY | safe | happy | pleasant) (OCCASION | HOLIDAY)",
     "have fun | enjoy (your | $) | get well soon | god? bless you | all the best $ | same to you",
+    "(much | i | we)? really? (appreciated | appreciate (it | your (help | time))) $",
+    "(kind | best | warm)? regards $",
     "(i | we)? wish you (!were | would | had | could)",
 )
 _GREETING_CUES = words(
     """hi hello greetings bye farewell cheers congratulations welcome thanks thank morning afternoon evening night luck
     happy merry have enjoy meet meeting see seeing talk talking chat chatting catch pleasure care best dreams sleep
-    soon bless wish travels same how"""
+    soon enjoyed next bless wish travels same how appreciate appreciated regards"""
 )
 _CLOSING = pattern("(thanks | thank you) (again | a lot | (so | very) much | though | anyway)? $ | bye $ | good luck $")
 _SALUTATION = pattern("(hi | hello | good (morning | afternoon | evening))")
 _EXCLAMATIVE = pattern(
     "what (a | an) (!... AUXILIARY (you | i) _) | what (QUALITY | luck) (!... AUXILIARY SUBJECT)",
-    "how very? QUALITY ($ | of | SUBJECT | to | DETERMINER) | how _ing $ | how time flies",
+    "how very? QUALITY ($ | of | SUBJECT | to | DETERMINER)",
+    "how (_ing | _ful | _ous | unlucky | unfair) $ | how time flies",
     "how (fast | big | tall | well | hot | cold) SUBJECT _ $ | such (a | an) QUALITY",
 )
 _OATH = pattern(
-    "(my (god | lord | word)? | god | man | boy | dear | holy _ | shoot | shit | crap | good (grief | lord)) $",
-    "(uh oh | thank (god | goodness | heavens) | jesus christ? | good gracious) $",
+    "(my (god | lord | word)? | god | lord | lordy | man | boy | dear | holy _ | shoot | shit | crap) $",
+    "(good (grief | lord) | uh oh | thank (god | goodness | heavens) | jesus christ? | good gracious) $",
 )
 _OUTBURST = pattern(
     "no way $ | well? done $ | good (job | for you) | too bad",
     "i can not (believe | wait) | you are kidding",
 )
-_INTENSIFIED = pattern("(so | such a) (!SUBJECT | that | the | AUXILIARY | WH | far | $)")
-_MILD = words("oh ah")
+_INTENSIFIED = pattern("(so | such a) (!SUBJECT | that | the | AUXILIARY | WH | far | $) | (very | really) QUALITY $")
+_MILD = words("oh ah man boy")
+_SIGHS = ("oh man ", "oh boy ", "ah man ", "man ", "boy ")
+_ASSENT = ("yeah ", "yes ", "well ", "okay ", "yeah man ")
+_ACKNOWLEDGEMENTS = words("okay yeah yes well right")
 _FEELING = INTERJECTION | LAUGHTER | words("man boy god")
-_JUDGEMENT = STRONG | QUALITY
+_JUDGEMENT = STRONG | QUALITY - words("true pretty kind")
 _LONGEST_OUTBURST = 8
 
 
@@ -72,6 +81,8 @@ def exclamation_function(sentence: Sentence) -> str | None:
             return "exclamation.interjection"
     elif len(sentence.words) < 3 and _OATH.match(sentence.text):
         return "exclamation.interjection"
+    if sentence.opener == "so " and len(sentence.words) == 1 and sentence.words[0] in _JUDGEMENT:
+        return "exclamation.plain"
     if is_exclamative(sentence) or (sentence.mark == "!" and _is_emphatic(sentence)):
         return "exclamation.interjection" if interjections else "exclamation.plain"
     return None
@@ -85,10 +96,12 @@ def _interjection_is_felt(sentence: Sentence, interjections: frozenset[str]) -> 
     if interjections - _MILD - LAUGHTER:
         return length <= 2 * _LONGEST_OUTBURST or sentence.mark == "!"
     if not length:
-        return sentence.mark == "!" or not sentence.opener.endswith(("okay ", "yeah ", "yes ", "well ", "right "))
-    if _OATH.match(sentence.clauses[0]):
+        return sentence.mark == "!" or _ACKNOWLEDGEMENTS.isdisjoint(sentence.opener.split())
+    if _OATH.match(sentence.clauses[0]) or sentence.opener.startswith(_SIGHS):
         return True
-    if length > _LONGEST_OUTBURST:
+    if sentence.opener.endswith(_ASSENT) and sentence.mark != "!":
+        return False
+    if length > _LONGEST_OUTBURST or "not" in sentence.vocabulary:
         return False
     if interjections <= LAUGHTER:
         return not sentence.vocabulary.isdisjoint(STRONG)
@@ -97,10 +110,10 @@ def _interjection_is_felt(sentence: Sentence, interjections: frozenset[str]) -> 
 
 def _is_emphatic(sentence: Sentence) -> bool:
     """Chat puts "!" after anything, so the words must carry feeling too."""
-    if len(sentence.words) > _LONGEST_OUTBURST:
+    if len(sentence.words) > _LONGEST_OUTBURST or "why" in sentence.vocabulary:
         return False
     if _OUTBURST.match(sentence.text) or _INTENSIFIED.search(sentence.text):
         return True
-    if "not" in sentence.vocabulary:
+    if "not" in sentence.vocabulary or (len(sentence.words) > 5 and sentence.words[0] == "i"):
         return False
     return not sentence.vocabulary.isdisjoint(_JUDGEMENT if len(sentence.words) <= 3 else STRONG)

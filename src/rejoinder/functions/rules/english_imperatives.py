@@ -8,7 +8,8 @@ from rejoinder.functions.rules.english_words import ACTION, NOUN_LIKE, SUBORDINA
 _PROHIBITION = pattern(
     "you (must | shall) (not | never) (!have | know | like | be (a | able) | believe | remember | want)",
     "you (can | may) not (park | smoke | enter | bring | stay | sit | stand | use | touch | leave | swim)",
-    "you (can | may) not ((come | go) in | take (photos | pictures) | do (that | this) | ... here $)",
+    "you (can | may) not ((come | go) in | take (photos | pictures) | (do | say) (that | this) | ... here $)",
+    "you may not (!be | have | STATE | even | get | find | remember) _ _",
     "do not (you dare | you ever | ever) | never ever | you are not (to | supposed to)",
     "no (smoking | parking | talking | entry | cheating | running | peeking) | no more? _ allowed",
     "(nobody | no one) (may | is to) (!have | be | know) | no _s please | keep (off | out $)",
@@ -24,19 +25,21 @@ _REFUSAL = pattern(
 )
 # "Don't know" has lost its "I", and advises nothing.
 _DISSUASION = pattern(
-    "please? just? do not (!SUBJECT | $ | really | have | mind $ | even? MENTAL)",
+    "please? just? do not (!SUBJECT | really | have | mind $ | even? MENTAL)",
     "you ADVERB? (should | ought) ADVERB? (not | never) (!have) | (you (would | had)?)? better not",
-    "please? (stop | quit) _ing | never (mind | do | give | say | trust | forget | let | go | be | tell | use | leave)",
+    "please? (stop | quit | avoid) _ing | never (mind | do | (!come | hit | put | quit | read | run | set) ACTION)",
     "no (need to | worries) | there is no need to | you need not | (let us | try) not",
-    "i do not think you should | i would not (worry | bother | do that | recommend)",
+    "i do not think you should (!not) | i would not (worry | bother | do that | recommend | click | risk | count on)",
     "we (should | (had | would) better) not (!have)",
 )
 _REQUEST = pattern(
     "please | kindly | just? let (us | me) | (excuse | pardon | forgive | allow) me | feel free | pardon $",
     "(maybe | perhaps | i think)? (you | we) ADVERB? (should | ought to) (!have | be (able | _ing) | know | $)",
     "(maybe | perhaps) (you | we) (can | could) | (you | we) (would | had)? better | you (might | may) want to",
-    "you ADVERB? (have? got | have | need) to (see | watch | try | check | listen | hear | give | come | read)",
-    "i (suggest | recommend | advise) (you | that | we | _ing) | i (need | want | would like) you to",
+    "you ADVERB? (have? got | have | need) to (see | watch | try | check | listen | hear | come | read)",
+    "i would? (strongly | highly)? (suggest | recommend | advise) (you | that (you | we) | we | _ing)",
+    "i (need | want | would like) you to",
+    "(i | we) would (appreciate it | be grateful) if you",
     "i (wonder | was wondering) if (you | i) could | just? (a | one) (moment | minute | second) $",
 )
 _ORDER = pattern(
@@ -45,25 +48,25 @@ _ORDER = pattern(
     "just? (give | tell | call | show | send | trust) (me | us) | just (ask | try) | take your time",
     "believe me | see (if | for yourself) | you (go | come | wait | stay | sit) PARTICLE $",
 )
-_SOFTENER = pattern("(just | always | simply | maybe | do (!(!ACTION)))+")
+_SOFTENER = pattern("(just | double | always | simply | maybe | do (!(!ACTION)))+")
 _COMPLEMENT = pattern("_ (OBJECT | DETERMINER | PARTICLE | INDEFINITE | hard | well | with | to)")
 # A verb at the head that orders nothing: it belongs to the subject, as in a title, or its subject was dropped.
 _NO_ORDER = pattern(
     "_ (of | AUXILIARY | 's | ONLY_SUBJECT) | _ (!SUBJECT | WH | sure | me) _ (BE | has)",
     "_ _ _? (is | was | sounded | sounds) (a | the | my | like | one)",
     "look (like | forward) | do (not | too | so $ | $) | let (you | guys) | come to think | shoot",
-    "(say | mix | put | draw | pick) $",
+    "wait (yeah | yes | no) $ | (say | mix | put | draw | pick) $",
 )
 # Forms that are imperative wherever they stand, as in chat that runs its clauses together.
 _RUN_ON_REQUEST = pattern(
-    "please (ACTION | have) | let (us (go | do | get | see | try) | me know)",
+    "please (ACTION | have) | let (us (go | do | get | see | try | watch | talk | meet | play) | me know)",
     "you should (!have | be) ADVERB? VERB",
 )
 _RUN_ON_DISSUASION = pattern("please do not | (!SUBJECT | ADVERB | who | that | people) _ do not (worry | forget | be)")
 _RUN_ON_CUES = words("please let should worry forget")
 _STARTS = ACTION | words(
     """you we i do no never please kindly just always simply maybe perhaps better there pardon feel have think guess
-    believe see a one nobody"""
+    believe see double a one nobody"""
 )
 _ADVICE_CUES = words("you should suggest recommend advise better forbid prohibit allow permit would wonder could can")
 

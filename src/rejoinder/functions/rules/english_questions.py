@@ -2,19 +2,22 @@
 
 from rejoinder.functions.rules.english_asking import WORDED_AS_QUESTION, agrees, opens_with_wh, question_clause
 from rejoinder.functions.rules.english_patterns import pattern
+from rejoinder.functions.rules.english_rhetorical import is_rhetorical
 from rejoinder.functions.rules.english_text import Sentence
-from rejoinder.functions.rules.english_words import AUXILIARY, POINTER, SUBJECT, words
+from rejoinder.functions.rules.english_words import ACTION, AUXILIARY, POINTER, SUBJECT, words
 
 _BACKCHANNEL = pattern(
-    "(really | seriously | for real | i know right) ADDRESS? $",
-    "((is | was) that (so | right | true | a fact) | are you (serious | kidding me? | joking | for real)) ADDRESS? $",
+    "wait? (really | seriously | for real | i know right) ADDRESS? $",
+    "((is | was) that (so | right | true | a fact) | are you (serious | for real)) ADDRESS? $",
     "AUXILIARY not? (SUBJECT | there) (really | now)? $",
 )
 _MARKED_BACKCHANNEL = pattern(
-    "really? (SUBJECT AUXILIARY not? | right | huh | no (way | kidding) | you think so? | that so)? $"
+    "really? (SUBJECT AUXILIARY not? | right | huh | no (way | kidding) | you think so? | that so)? $",
+    "you are (kidding | joking) $",
 )
 _NO_BACKCHANNEL = pattern("... do not? it now? $ | (yeah | yes | no | but | i mean)+ (really | seriously | for real)")
-_BACKCHANNEL_STARTS = AUXILIARY | words("really seriously for i")
+_ECHO = pattern("oh you (DO | BE | HAVE | can) not? $")
+_BACKCHANNEL_STARTS = AUXILIARY | words("really seriously for i wait")
 
 _TAG_CLAUSE = pattern(
     "(AUXILIARY not? (SUBJECT | there) not? ADDRESS? | (do | would) not you (think | agree | say) | huh | eh) $"
@@ -34,43 +37,36 @@ _TAG_ENDS = SUBJECT | words("there huh eh think agree though right")
 _OPEN = pattern(
     "(what | how) (about | bout)",
     "what (do | did) you (think | say | reckon) $ | what BE (yours | your (thoughts | opinion | take | view)) $",
-    "any (thoughts | ideas | suggestions) $",
+    "(any | your) (thoughts | ideas | suggestions | opinion | take) $",
 )
 _HANDOVER = pattern("(you | yourself | yours | thoughts) $")
-_HANDOVER_ENDING = pattern("and (you | yourself | yours | your _) $")
-_RHETORICAL = pattern(
-    "who (cares | knows $ | knew | needs | am i to | the (hell | heck) | (does | would | could) not | is not $)",
-    "who (would | could | can) (ever | want | have (thought | guessed | known) | do | forget | resist | ask | blame)",
-    "what is (the (point | use) (!of (the | this | that)) | not to) | guess what",
-    "what (more | else) (can | could) _ (ask | want | say | expect)",
-    "what (can i say | could (go wrong | be better) | difference does | good is | (was i | were they) thinking)",
-    "why (bother | would (i | anyone | anybody | not i) | should i | on earth)",
-    "how (can | could | would) (SUBJECT | anyone) (not | forget | ever | possibly | say that)",
-    "how could (you | he | she | they) | how (should | would) i know | how (dare | am i supposed)",
-    "how QUALITY (is | was | would) that | (is | was) not (that | it | he | she | this) DEGREE? (QUALITY | something)",
-    "(can | could | would) you (believe | imagine) | are you (crazy | nuts | insane | out of your)",
-    "(what | why) (do | should) i care | who do you think you are | why would you (do | say) (that | such)",
-    "(do | are) not we all | do not i know it | is not that the truth | do i look like",
-)
-_SHRUG = pattern("(so what | (sure | yeah | okay) why not) $")
+_HANDOVER_ENDING = pattern("and for? (you | yourself | yours | your _) $")
 # "Can you swim" asks about a skill, and "can I help you" offers.
 _POLITE_REQUEST = pattern(
     "(can | could) you (!remember | see | hear | ever | still | (speak | swim | play | sing | drive | cook) _? $)",
     """(would | will) you (please | kindly | mind | be so | help | tell | show | give | let | bring | send | do me
     | pass | excuse | sign | fill | wait | come | take | call | get me | hold | marry)""",
-    "(can | could | may | might) (i | we) (!help | be of | assist | (get | offer) you | do (for | anything))",
+    """(can | could | may | might) (i | we)
+    (!help | be of | assist | pay | return | find | still | expect | (get | offer) you | do (for | anything))""",
     "would it be possible (to | for)",
     "(can | could) (someone | somebody | anyone | anybody) | shall we | do you mind | do you think (you | i) could",
     "why do not (you | we) (!like | want | have (a | any) | know | think | believe | care) | why not VERB",
-    "(how | what) about (we | i | if | _ing (OBJECT | DETERMINER | PREPOSITION | PARTICLE))",
+    "(how | what) about (ONLY_SUBJECT | if | you ACTION | _ing (OBJECT | DETERMINER | PREPOSITION | PARTICLE))",
+    "how about (DETERMINER _ (go | come | take | do | get) | (going | having | getting | taking | meeting | trying))",
     "what do you say (we | to) | let us",
 )
-_OR_NOT = pattern("or (not | no) (yet | ADDRESS | then)? $", "or AUXILIARY (not SUBJECT | SUBJECT not)", "yes or no $")
+_OR_NOT = pattern(
+    "or (not | no) (yet | ADDRESS | then | really | so much)? $",
+    "or AUXILIARY (not SUBJECT | SUBJECT not)",
+    "yes or no $",
+)
 # "Or something" and "one or two" are vague, and offer nothing.
 _CHOICE = pattern(
-    "or (!INDEFINITE | so | what $ | whatever | two | three | more | less | other | any | her | she | stuff | $)"
+    "or (!INDEFINITE | so | what $ | whatever | two | three | more | less | not | other | any | her | she | stuff | $)"
 )
-_ANY_OF = pattern("(have you | AUXILIARY (you (have | know) | there)? (any | ever)) (!... or AUXILIARY)")
+_ANY_OF = pattern(
+    "(have you | AUXILIARY (you (have | know) | there)? (any | ever | a favorite) | do you know WH) (!... or AUXILIARY)"
+)
 _COMPARISON = pattern("which | who | prefer | rather | better | best | more | favorite | worse | or AUXILIARY")
 _WH_IN_PLACE = pattern(
     "(!know | remember | tell | see | sure | mean | me | idea | or) _ (WH | how (many | much | long)) $",
@@ -87,7 +83,7 @@ def question_function(sentence: Sentence) -> str | None:
         return "question.backchannel"
     if (marked or sentence.words[-1] in _TAG_ENDS) and _has_tag(sentence):
         return "question.tag"
-    if _hands_over(sentence):
+    if (marked or len(sentence.words) == 1) and _hands_over(sentence):
         return "question.open"
     question = question_clause(sentence)
     return _kind(question or sentence.text, sentence) if question or marked else None
@@ -102,7 +98,7 @@ def _kind(question: str, sentence: Sentence) -> str:
     has_or = "or" in sentence.vocabulary
     if has_or and _OR_NOT.search(question):
         return "question.a-not-a"
-    if _RHETORICAL.match(question) or _SHRUG.match(sentence.opener + question):
+    if is_rhetorical(question, sentence):
         return "question.rhetorical"
     if has_or and _offers_choice(question, sentence):
         return "question.alternative"
@@ -130,6 +126,8 @@ def _is_backchannel(sentence: Sentence) -> bool:
     text = sentence.text
     if sentence.mark == "?":
         return bool(_BACKCHANNEL.match(text) or _MARKED_BACKCHANNEL.match(text))
+    if sentence.opener and _ECHO.match(sentence.opener + text):
+        return True
     if sentence.words[0] not in _BACKCHANNEL_STARTS or not _BACKCHANNEL.match(text):
         return False
     return not agrees(sentence) and not _NO_BACKCHANNEL.match(sentence.opener + text)
@@ -139,6 +137,8 @@ def _has_tag(sentence: Sentence) -> bool:
     tokens, last, marked = sentence.words, sentence.clauses[-1], sentence.mark == "?"
     if len(tokens) < (2 if len(sentence.clauses) > 1 else 3) or WORDED_AS_QUESTION.match(sentence.text):
         return False
+    if marked and tokens[0] in ACTION and tokens[-1] in ("okay", "alright"):
+        return True
     if len(sentence.clauses) > 1:
         if _TAG_CLAUSE.match(last) or (marked and _MARKED_TAG_CLAUSE.match(last)):
             # "I like it, do you?" asks about someone else.
@@ -159,4 +159,4 @@ def _has_tag(sentence: Sentence) -> bool:
 def _hands_over(sentence: Sentence) -> bool:
     if sentence.mark == "?":
         return bool(_HANDOVER.match(sentence.clauses[-1]) or _HANDOVER_ENDING.search(sentence.opener + sentence.text))
-    return len(sentence.words) == 1 and sentence.opener.endswith("and ") and bool(_HANDOVER.match(sentence.text))
+    return sentence.opener.endswith("and ") and bool(_HANDOVER.match(sentence.text))

@@ -1,7 +1,6 @@
 """The five kinds of English statement."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from rejoinder.functions.rules.english_patterns import pattern
 from rejoinder.functions.rules.english_text import Sentence
@@ -10,6 +9,7 @@ from rejoinder.functions.rules.english_words import (
     AUXILIARY,
     CONJUNCTION,
     DETERMINER,
+    GRAMMATICAL,
     INFLECTED,
     NEGATION,
     NEGATIVE_IN_SENSE,
@@ -28,9 +28,12 @@ from rejoinder.functions.rules.english_words import (
 
 _DOUBLE_NEGATIVE = pattern(
     "(not | never | nothing | hardly) (be | is | DEGREE | that | entirely | exactly)? NEGATIVE_IN_SENSE",
+    "(not | never) say no",
     "(DO | MODAL) not not VERB | no reason not | no way SUBJECT _ not",
     "(can | could) not help (but | _ing) | (no | not have a) choice but",
     "(not | never) (mean | say | saying | said | that | like) that? SUBJECT AUXILIARY? (not | never)",
+    "not (like | that | as if) DETERMINER _ AUXILIARY not",
+    "is ADVERB? no _ ... that SUBJECT (can | could) not",
     "(can | could | would) (not | never) (!know | think) _ _? _? _? without",
     "(no one | nobody | nothing | is no _) (who | that) SUBJECT? AUXILIARY not",
     "(not | never) (be | think of | met | know)? (INDEFINITE | a _ | one) (who | that) SUBJECT? AUXILIARY not",
@@ -39,7 +42,7 @@ _DOUBLE_NEGATIVE = pattern(
 # "What", "how" and "why" always hold a question. The other question words more often join clauses.
 _ALWAYS_ASKS = WH_EVER | words("what how why")
 _EMBEDDED_QUESTION = pattern(
-    "(KNOWING | (tell | told) _ | depends on | (that | this) is) exactly? (who | where | when | which | whose)",
+    "(KNOWING | (tell | told) _ | depends on? | matter | (that | this) is) exactly? WH",
     "remember (who | where | which) | not remember when",
     "(PREPOSITION | BE) where | (who | where | when | which) to",
 )
@@ -52,6 +55,8 @@ _FINITE = AUXILIARY | ONLY_SUBJECT
 _BEFORE_NOUN = DETERMINER - words("this that these those all both") | PREPOSITION | QUALITY | {"'s"}
 _BEFORE_VERB = ADVERB | words("you people men women children")
 _AFTER_IS = DETERMINER | NEGATION | PARTICIPLE | words("so very really pretty going in on been always just")
+_AFTER_VERB = words("the a an my your his her their our me him them us it such up out")
+_NO_VERB = GRAMMATICAL | ADVERB | words("like plus besides perhaps towards 's")
 _QUESTION_WORDS = WH | WH_EVER
 
 
@@ -64,6 +69,8 @@ def statement_function(sentence: Sentence) -> str:
         return "statement.question-word"
     if negated and _main_clause_is_negated(sentence):
         return "statement.negative"
+    if sentence.text == "me either ":
+        return "statement.negative"
     return "statement.positive" if has_verb(sentence.words) else "statement.other"
 
 
@@ -73,9 +80,9 @@ def has_verb(tokens: Sequence[str]) -> bool:
         return True
     if len(tokens) < 2:
         return bool(tokens) and tokens[0] in ("agreed", "depends", "understood")
-    if tokens[0] in _LOST_SUBJECT:
+    if tokens[0] in _LOST_SUBJECT or (tokens[0] == "sorry" and tokens[1] in ("for", "about", "to")):
         return True
-    for before, word in pairwise(["", *tokens]):
+    for before, word, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         if before == "'s" and (word in _AFTER_IS or word.endswith("ing") or (word == tokens[-1] and word in QUALITY)):
             return True
         if before in _BEFORE_NOUN:
@@ -83,6 +90,9 @@ def has_verb(tokens: Sequence[str]) -> bool:
         if word in INFLECTED or (word.endswith("ed") and len(word) > 4):
             return True
         if word in VERB and word != "like" and (before in _BEFORE_VERB or before.endswith("s")):
+            return True
+        # A verb is what stands between a noun and its object: "the fan cools the room", "Ann and Bo make a team".
+        if before and after in _AFTER_VERB and word not in _NO_VERB and (word in VERB or word.endswith("s")):
             return True
         if before in ("it", "that", "this") and word.endswith("s"):
             return True
@@ -104,6 +114,8 @@ def _main_clause_is_negated(sentence: Sentence) -> bool:
         tokens = clause[hedge.end() if hedge else 0 :].split()
         if not tokens:
             continue
+        if tokens[0] in ADVERB and tokens[1:2] in (["if"], ["when"]):
+            del tokens[0]
         if tokens[0] in SUBORDINATOR and at < len(sentence.clauses):
             continue
         if tokens[0] in ("if", "when"):
@@ -120,7 +132,8 @@ def _main_clause_is_negated(sentence: Sentence) -> bool:
 def _after_condition(tokens: list[str]) -> list[str]:
     """Skip a leading "if" clause that no comma closes: the last subject opens the main clause."""
     subjects = [at for at, word in enumerate(tokens) if word in SUBJECT and 2 < at < len(tokens) - 1]
-    return tokens[subjects[-1] :] if subjects else tokens
+    nominative = [at for at in subjects if tokens[at] in ONLY_SUBJECT] or subjects
+    return tokens[nominative[-1] :] if nominative else tokens
 
 
 def _negates_first_verb(tokens: list[str]) -> bool:

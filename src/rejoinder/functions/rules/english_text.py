@@ -4,7 +4,20 @@ import re
 from functools import lru_cache
 
 from rejoinder.functions.rules.english_patterns import pattern
-from rejoinder.functions.rules.english_words import ABBREVIATIONS, CLITICS, POINTER, SPELLINGS, SUBJECT, WH
+from rejoinder.functions.rules.english_words import (
+    ABBREVIATIONS,
+    ADDRESS,
+    ANSWER,
+    CLITICS,
+    FILLER,
+    INTERJECTION,
+    LAUGHTER,
+    POINTER,
+    SPELLINGS,
+    SUBJECT,
+    WH,
+    words,
+)
 
 _SIGNS = str.maketrans("’‘`´？！，。…—–", "''''?!,..,,")
 _SPACED_CLITIC = re.compile(r" (?=n't\b)| ?' (?=(?:s|t|m|d|re|ve|ll)\b)| '(?=(?:s|t|m|d|re|ve|ll)\b)")
@@ -24,11 +37,15 @@ _OPENER = pattern(
     | no (&, | $ | no | not | but | SUBJECT | POINTER | DETERMINER | WH | AUXILIARY | please | just | actually | let)
     | (you know | you see | i see | i know | look | listen | say | see | wait | sure | right | like | huh | why) , (!$)
     | (i am)? sorry (, | but) (!$) | (excuse | pardon) me (!$) | i mean (!it | $) | of course | by the way | all right
-    | my (god | gosh | goodness) | in that case | in fact
+    | my (god | gosh | goodness) | in that case | in fact | what is more ,
     | (like | wait | sorry | sure | true | exactly) (&WH | SUBJECT | AUXILIARY (SUBJECT | not | POINTER)) )*"""
 )
-# Half of all clauses start so, and need not be searched for an opener.
-_COMMON_STARTS = ("it ", "that ", "the ", "he ", "she ", "they ", "we ", "what ", "do ", "i think ", "i have ", "i do ")
+_FILLERS_ONLY = pattern("(uh | hmm | FILLER | LAUGHTER | you know | i mean | like | etc)+ $")
+# The first words of `_OPENER`. Most clauses start otherwise, and need not be searched.
+_OPENER_STARTS = (FILLER | INTERJECTION | LAUGHTER | ANSWER | ADDRESS) | words(
+    ", you i look listen say see wait sure right like huh why sorry excuse pardon of by all my in true exactly what"
+)
+_OPENERS_WITH_I = ("i see ", "i know ", "i mean ", "i am sorry ")
 # An apostrophe left out can make another word, which only what follows tells apart.
 _ID_FOR_I_WOULD = re.compile(r"id (?<!\Sid )(?=like|love|say|rather|be |have|go |prefer|recommend|probably)")
 _YOUR_FOR_YOU_ARE = re.compile(r"your (?=(?:an?|the|not|so|welcome|going|right(?= [.,!]| $)) )")
@@ -53,6 +70,10 @@ class Sentence:
         self.words = self.text.split()
         self.vocabulary = set(self.words)
 
+    def is_filler(self) -> bool:
+        """Whether the sentence only holds the floor or laughs: "Uh.", "and, you know,", "lol"."""
+        return len(self.words) < 4 and self.mark != "?" and bool(_FILLERS_ONLY.match(self.opener + self.text))
+
 
 def _without_stutters(parts: list[str]) -> list[str]:
     """Drop what speech repeats or pads with: "do you, do you drive", "it is not, you know, not far"."""
@@ -71,7 +92,8 @@ def _without_stutters(parts: list[str]) -> list[str]:
 
 
 def _without_opener(text: str) -> str:
-    if text.startswith(_COMMON_STARTS):
+    head = text.partition(" ")[0]
+    if head not in _OPENER_STARTS or (head == "i" and not text.startswith(_OPENERS_WITH_I)):
         return text
     opener = _OPENER.match(text)
     return text[opener.end() :] if opener else text
@@ -86,7 +108,10 @@ def split_sentences(turn: str) -> list[Sentence]:
     spelt = "".join(map(_spell_chunk, turn.split()))
     if "uh " in spelt:
         spelt = _HESITATION.sub("", spelt)
-    spelt = _YOUR_FOR_YOU_ARE.sub("you are ", _ID_FOR_I_WOULD.sub("i would ", spelt))
+    if "id " in spelt:
+        spelt = _ID_FOR_I_WOULD.sub("i would ", spelt)
+    if "your " in spelt:
+        spelt = _YOUR_FOR_YOU_ARE.sub("you are ", spelt)
     sentences = []
     for body, mark, second_mark in _SENTENCE.findall(spelt):
         if body.strip(", "):

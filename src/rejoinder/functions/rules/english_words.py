@@ -51,7 +51,7 @@ STRONG = words(
     """amazing awesome awful beautiful brilliant cool crazy cute delicious disgusting excellent exciting fabulous
     fantastic gorgeous great hilarious horrible huge incredible insane lovely magnificent marvelous outrageous perfect
     ridiculous splendid stunning superb terrible terrific unbelievable wonderful epic phenomenal gross adorable
-    nonsense impossible wild love loved hate rocks sucks"""
+    nonsense unacceptable impossible wild love loved hate rocks sucks"""
 )
 QUALITY = STRONG - words("love loved hate rocks sucks") | words(
     """good nice bad sad funny fun interesting sweet neat weird strange odd scary annoying boring depressing stupid
@@ -82,27 +82,33 @@ ACTION = words(
     ride roll run save say search select sell send set shake share shoot show shut sign sing sit skip sleep slow smile
     smoke speak spend stand start stay step stick stop study submit suggest swim switch take talk tap taste teach tell
     text throw touch translate treat trust try turn type unplug update upload use verify visit wait wake walk wash
-    watch wear wipe work worry wrap write"""
+    watch wear wipe work worry wrap write activate adjust book charge chill connect create dig disable
+    disconnect double-check edit enable ensure face hop inform launch load mail mention navigate notify paste
+    reconnect refer refund register reinstall renew reschedule resend review rinse rub scan schedule scroll
+    squeeze stir stretch subscribe swipe test tighten transfer uninstall unlock unsubscribe upgrade"""
 )
 # Those that are as often a noun or an adjective, and so need an object to count as an order.
 NOUN_LIKE = words(
     """answer beat call change clean clear close complete contact cook copy count cover cross dress drink email fly hand
     hit lie list lock log lower name note open order pack park place plan play practice press print promise report
     return ride roll run search set show sign sleep slow smoke step study switch tap taste text touch type update
-    work"""
+    work book charge chill dig face hop launch load mail mention paste refund register review scan schedule stretch
+    test transfer upgrade"""
 )
 # Verbs whose bare form there more often follows a dropped "I": "love it", "hope so".
 STATE = words(
     """admit adore afford agree appreciate become begin believe belong bet bother break care cost deserve die disagree
     dislike doubt end expect fall feel fight fit grow guess happen hate have hear hope hurt know like live lose love
     matter mean mind miss need notice owe prefer realize recall recognize recommend require rock see seem smell sound
-    suck suppose tend think travel understand want win wish wonder depend"""
+    suck suppose tend think travel understand want win wish wonder depend exist remain vary apologize appear arrive
+    cause contain crash drain expire fail freeze involve leak occur succeed suffer survive"""
 )
 VERB = ACTION | STATE
 _IRREGULAR_PAST = words(
     """ate became began blew bought broke brought built came caught chose drank drew drove fell felt flew forgot fought
     found gave got grew heard held kept knew lost made meant met paid ran rode said sang sat saw sent slept sold spent
-    spoke stole stood stuck taught thought threw told took understood went woke won wore wrote"""
+    spoke stole stood stuck taught thought threw told took understood went woke won wore wrote
+    dealt dug fed froze hid hung led left lent rang rose sank shook struck swam swore tore"""
 )
 PARTICIPLE = words("been seen done gone gotten taken eaten given known written heard got had met read thought")
 
@@ -129,7 +135,8 @@ SPELLINGS = _spellings(
     wdym = what do you mean; sup wassup wazzup = what is up; idk dunno = i do not know; idc = i do not care;
     ikr = i know right; nvm nevermind = never mind; np = no problem; lmk = let me know; brb = i will be back;
     ttyl = talk to you later; cya = see you; gn goodnight = good night; gm = good morning; gtg g2g = i have to go;
-    goodbye byebye bye-bye good-bye = bye; congrats congratulation = congratulations; hiya howdy heya hullo = hi;
+    goodbye byebye bye-bye good-bye = bye; congrats congratulation = congratulations;
+    hiya howdy heya hey-o heyo hullo = hi;
     ok k kk okey = okay; yep yup yea yeh yah ye = yeah; uh-huh um-hum huh-uh mhm mm-hmm = uhhuh; um uhm er erm umm = uh;
     hm mm = hmm; aww awww = aw; woah = whoa; geez = jeez; hah ha heh hehe = haha; ohh = oh; ahh = ah; eww = ew;
     rly = really; srsly = seriously; wat wut = what; cuz coz bc cos 'cause = because; tho = though; abt = about;
@@ -142,7 +149,7 @@ SPELLINGS = _spellings(
     thats = that is; theres = there is; heres = here is; whats = what is; whos = who is; wheres = where is;
     hows = how is; whens = when is; whys = why is; how'd howd = how did; where'd = where did; what'd = what did;
     why'd = why did; noone = nobody; anyones = anyone; tbh = honestly;
-    tmrw tmr = tomorrow; favourite fav fave = favorite"""
+    bday = birthday; tmrw tmr = tomorrow; favourite fav fave = favorite"""
 ) | {verb + ending: f"{verb} not" for verb in AUXILIARY - {"can"} | {"need"} for ending in ("n't", "nt")}
 CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "is"}
 ABBREVIATIONS = words("mr mrs ms dr st jr sr vs prof mt vol approx dept j l p t w f g h m")
