@@ -108,8 +108,8 @@ def agrees(sentence: Sentence) -> bool:
 
 def _run_on_question(tokens: list[str], marked: bool) -> str | None:
     """Find a question that follows another clause with nothing between them: "i love it do you"."""
-    for at in range(1, len(tokens) - 1):
-        if tokens[at] in _ASKING_WORDS and _may_start_question(tokens, at):
+    for at, word in enumerate(tokens[1:-1], 1):
+        if word in _ASKING_WORDS and tokens[at - 1] not in _CONTINUES_CLAUSE and _may_start_question(tokens, at):
             ahead = " ".join(tokens[at : at + 20]) + " "
             if _RUN_ON_QUESTION.match(ahead) and (marked or _SURELY_ASKS.match(ahead)):
                 return " ".join(tokens[at:]) + " "
@@ -118,8 +118,6 @@ def _run_on_question(tokens: list[str], marked: bool) -> str | None:
 
 def _may_start_question(tokens: list[str], at: int) -> bool:
     before, word, after = tokens[at - 1 : at + 2]
-    if before in _CONTINUES_CLAUSE:
-        return False
     if word in WH:
         return before not in _EMBEDS or "you" in tokens[at + 2 : at + 5]
     # "The trouble is it broke" only looks inverted.

@@ -35,6 +35,7 @@ _EXCLAMATIVE = pattern(
     "how (_ing | _ful | _ous | unlucky | unfair) $ | how time flies",
     "how (fast | big | tall | well | hot | cold) SUBJECT _ $ | such (a | an) QUALITY",
 )
+_EXCLAMATIVE_CUES = words("what how such")
 _OATH = pattern(
     "(my (god | lord | word)? | god | lord | lordy | man | boy | dear | holy _ | shoot | shit | crap) $",
     "(good (grief | lord) | uh oh | thank (god | goodness | heavens) | jesus christ? | good gracious) $",
@@ -71,7 +72,9 @@ def _goes_on(clause: str) -> bool:
 
 def is_exclamative(sentence: Sentence) -> bool:
     """Whether a question word opens an outburst, as in "what a view", and not a question."""
-    return sentence.mark != "?" and any(map(_EXCLAMATIVE.match, sentence.clauses))
+    if sentence.mark == "?" or sentence.vocabulary.isdisjoint(_EXCLAMATIVE_CUES):
+        return False
+    return any(map(_EXCLAMATIVE.match, sentence.clauses))
 
 
 def exclamation_function(sentence: Sentence) -> str | None:

@@ -103,7 +103,7 @@ def split_sentences(turn: str) -> list[Sentence]:
     turn = turn.lower()
     if not turn.isascii():
         turn = turn.translate(_SIGNS)
-    if " '" in turn or "' " in turn or " n't" in turn:
+    if "'" in turn and (" '" in turn or "' " in turn or " n't" in turn):
         turn = _SPACED_CLITIC.sub(lambda gap: gap[0].strip(), turn)
     spelt = "".join(map(_spell_chunk, turn.split()))
     if "uh " in spelt:
@@ -113,10 +113,19 @@ def split_sentences(turn: str) -> list[Sentence]:
     if "your " in spelt:
         spelt = _YOUR_FOR_YOU_ARE.sub("you are ", spelt)
     sentences = []
-    for body, mark, second_mark in _SENTENCE.findall(spelt):
+    for body, mark, second_mark in _cut_at_marks(spelt):
         if body.strip(", "):
             sentences.append(Sentence(body.lstrip(), "?" if mark == "?" else second_mark or mark))
     return sentences
+
+
+def _cut_at_marks(spelt: str) -> list[tuple[str, str, str]]:
+    """Return each sentence with up to two marks after it. Most turns are one sentence, and need no search."""
+    body = spelt[:-2]
+    if "." in body or "?" in body or "!" in body:
+        return _SENTENCE.findall(spelt)
+    mark = spelt[-2:-1]
+    return [(body, mark, "") if mark in ".?!" else (spelt, "", "")]
 
 
 @lru_cache(maxsize=1 << 16)
