@@ -73,6 +73,31 @@ def test_close_calls(text: str, function: str) -> None:
     assert label(text) == function
 
 
+LOOK_ALIKES = {
+    "statement.positive": "没有，我在公司|我刚才试了一下|他请我吃了顿饭|这是我最不放心的一点|他个子高",
+    "statement.negative": "不是不是，我没生气|那家新开的店，味道不行|他家太远了没法去",
+    "statement.question-word": "你想请谁就请|好像是哪个同学送的",
+    "statement.other": "嗯，杭州|今天的好消息|我和他的故事|安徽芜湖",
+    "question.wh": "有什么软件可以剪视频？|哪里有药店",
+    "question.yes-no": "你也坐这趟车啊|你记错日子了吧",
+    "question.alternative": "是堵车了？还是起晚了？|你爱猫还是狗",
+    "question.tag": "我早就到了好吗|所以那个是头像是吗",
+    "question.rhetorical": "你不是搬家了？|重启一下不就行了|你就不能等等吗|这跟我有屁关系",
+    "imperative.request": "下车记得拿行李|有问题的请举手|可以考虑换一台|明天陪我逛街好吗|要不坐地铁吧|开车注意安全",
+    "imperative.forbid": "小王你不能插队",
+    "exclamation.plain": "这风景不要太美|你房间好乱|厉害厉害|这么贵",
+    "exclamation.interjection": "哇！下雪了|这条路好长啊",
+    "exclamation.greeting": "新年好！各位同学。",
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "function"), [(text, function) for function, texts in LOOK_ALIKES.items() for text in texts.split("|")]
+)
+def test_a_cue_is_read_in_its_context(text: str, function: str) -> None:
+    assert label(text) == label(" ".join(text)) == function
+
+
 @pytest.mark.parametrize(
     ("traditional", "simplified"),
     [
