@@ -39,7 +39,9 @@ def agreement(path: Path, rows: str) -> None:
     recalls = {function: agreed[wanted == function].mean() for function in sorted(set(wanted))}
     interval = binomtest(int(random.sum()), len(random)).proportion_ci(method="wilson")
     figures = {"random": len(random), "accuracy": random.mean(), "interval": list(interval)}
-    report("agreement", file=path.name, rows=len(records), **figures, mean_recall=np.mean([*recalls.values()]), **recalls)
+    report(
+        "agreement", file=path.name, rows=len(records), **figures, mean_recall=np.mean([*recalls.values()]), **recalls
+    )
 
 
 def speed(corpus: Path) -> None:

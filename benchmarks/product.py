@@ -18,10 +18,11 @@ def run(*arguments: object) -> float:
 
 
 def train(corpus: Path, out: Path, *options: object, config: str = "") -> float:
-    """On likelihood alone."""
+    """On likelihood alone, with no functions."""
     settings = out.with_suffix(".toml")
     settings.write_text(config)
-    return run("train", corpus, "--out", out, "--reward", "none", "--config", settings, "--force", "--quiet", *options)
+    plain = ["--reward", "none", "--functions", "none"]
+    return run("train", corpus, "--out", out, *plain, "--config", settings, "--force", "--quiet", *options)
 
 
 def tokens_per_second(model: Path) -> float:

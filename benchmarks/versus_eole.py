@@ -32,7 +32,7 @@ class Comparison:
         self.corpus, self.eole, self.work = corpus, eole, work
         self.bf16 = gains_from_bf16(choose_device("cpu"))
         pairs = Corpus.read([corpus])
-        self.codec = learn_codec(pairs.train, TextSettings(), functions=False)
+        self.codec = learn_codec(pairs.train, TextSettings())
         # eole would give a cut reply an end token, so only whole replies are validated on.
         whole = zip(pairs.valid, self.codec.batch(pairs.valid)[0].replies, strict=True)
         self.valid = [pair for pair, tokens in whole if tokens[-1] == END][::2]

@@ -91,7 +91,7 @@ class MetaSettings:
     support: int = _number(16, 1, 4096)  # pairs for a task's inner steps
     query: int = _number(32, 1, 4096)  # other pairs, to judge those steps on
     inner_steps: int = _number(1, 1, 32)
-    inner_rate: float = _number(0.5, 1e-7, 100.0)
+    inner_rate: float = _number(0.2, 1e-7, 100.0)
     rate: float = _number(0.002, 1e-7, 100.0)
     new_share: float = _number(0.5, 0.0, 1.0)  # of a step's tasks, those whose reply function is taken as never seen
     likelihood: float = _number(1.0, 0.0, 100.0)  # the weight of the loss on ordinary batches
@@ -102,9 +102,8 @@ class AdaptationSettings:
     """Meta-learning's inner steps are made in the same way, at their own rate."""
 
     weights: Literal["decoder", "all"] = "decoder"
-    rate: float = _number(0.4, 1e-7, 100.0)
-    embedding_rate: float = _number(3.0, 0.0, 100.0)  # a multiple of `rate`
-    form: bool = True  # weigh the tokens that show a reply's form above those that carry its content
+    rate: float = _number(0.2, 1e-7, 100.0)
+    embedding_rate: float = _number(4.0, 0.0, 100.0)  # a multiple of `rate`
 
 
 @dataclass(frozen=True)

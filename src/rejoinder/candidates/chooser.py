@@ -24,6 +24,7 @@ LONG_LIST = 3000  # in a longer one, many replies repeat a post's words by chanc
 SAME_POST_BONUS = 20.0  # a shorter one is curated, so its own answer to this very post overrules the model
 SHORTLIST_TOPIC_WEIGHT, SHORTLIST_OVERLAP_WEIGHT = 0.5, 2.0
 SPARE_CANDIDATES = 14
+DETECTED = 0.08  # by a taught function's strict detector, the chance past which a candidate is taken to have it
 
 _POSTS_AT_ONCE = 32
 
@@ -78,10 +79,10 @@ class Chooser:
     def _functions(self, function: str) -> Integers:
         """Each candidate's function where it is one that this name stands for, and the unknown one elsewhere."""
         members, numbers = self.inventory.resolve(function), self._all_labels
-        for taught in self.model.taught_as(function):
+        for taught in (found for found in self.model.taught_as(function) if found.detector):
             if taught.name not in self.detected:
-                chances = taught.detector.log_probs(self.model.codec.features, self.index.replies)
-                self.detected[taught.name] = (chances.argmax(axis=1) == 1) & (self.given == UNKNOWN)
+                likely = self.model.clarity(taught, self.index.replies) > np.log(DETECTED)
+                self.detected[taught.name] = likely & (self.given == UNKNOWN)
             numbers = np.where(self.detected[taught.name], self.inventory.number(taught.name), numbers)
         if not (numbers := np.where(np.isin(numbers, members), numbers, UNKNOWN)).any():
             raise RejoinderError(

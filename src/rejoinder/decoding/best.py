@@ -24,12 +24,13 @@ class Effort(NamedTuple):
     drafts: int  # for a post, at least
     opening_temperature: float  # of the first token
     clarity_weight: float  # of log P(function | reply)
+    emphasis: float = 0.0  # how much further from the unknown function the task embedding is put
 
 
 FREE = Effort(18, 0.7, 0.3)
 SPREAD = Effort(18, 0.7, 1.5)  # replies that are meant to differ in function must show it
-STEERED = Effort(20, 1.2, 10.0)  # a function that is asked for may not suit the post
-TAUGHT = Effort(24, 0.9, 10.0)
+STEERED = Effort(20, 1.0, 10.0, 0.7)  # a function that is asked for may not suit the post
+TAUGHT = Effort(32, 0.7, 10.0, 0.7)  # the emphasis acts only on a function of training
 
 # A draft is given up once it is less likely than the likeliest reply found by this many of people's tokens.
 MARGIN_TOKENS, LEAST_MARGIN = 5.0, 8.0
@@ -48,6 +49,7 @@ class Drafter:
         self.voice, self.model, self.advisers, self.n = voice, voice.model, advisers, n
         self.effort = TAUGHT if voice.taught else STEERED if voice.steered else FREE if n == 1 else SPREAD
         self.boldness = min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_BOLDNESS), 1.0)
+        self.emphasis = 1 + self.boldness * self.effort.emphasis
         self.drafts = max(self.effort.drafts, DRAFTS_A_REPLY * n)
 
     def search(

@@ -101,7 +101,8 @@ class Replier:
             for _ in range(count if self.sampling else 1)  # a sampled search gives one reply
         ]
         owners, functions, counts = np.array(searches).T
-        state = self.voice.decoder.start(posts.encoded, owners, functions)
+        emphasis = self.drafter.emphasis if self.options.decoding == "best" else 1.0
+        state = self.voice.decoder.start(posts.encoded, owners, functions, emphasis)
         openings = [list(selections[post].tried_openings) for post in owners]
         frontier = Frontier(self.voice.decoder, state, openings, counts.tolist(), self.constraints)
         self._search(frontier, posts, owners, functions)

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rejoinder.corpus.batches import Batch, Integers
-from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.adaptation import Adaptation
-from rejoinder.models.backbone import Decoder, Scores
+from rejoinder.models.backbone import Decoder, Floats, Scores
 from rejoinder.models.model import Model
 
 
@@ -28,16 +27,13 @@ class Voice(NamedTuple):
             return np.full(len(functions), self.taught.length)
         return np.array(self.model.knowledge.lengths)[functions]
 
-    def clarity(self, batch: Batch) -> Scores:
+    def clarity(self, batch: Batch) -> Floats:
         """log P(function | reply), for the function that each reply was written with."""
+        model, functions = self.model, batch.reply_functions
         if self.taught:
-            return self._log_probs(self.taught.detector, batch)[:, 1]
-        functions = batch.reply_functions
-        log_probs = self._log_probs(self.model.knowledge.classifiers["reply"], batch)
+            return model.clarity(self.taught, batch.replies)
+        log_probs = model.knowledge.classifiers["reply"].log_probs(model.codec.features, batch.replies)
         return np.where(functions == UNKNOWN, 0, log_probs[np.arange(len(batch)), functions])
-
-    def _log_probs(self, classifier: Classifier, batch: Batch) -> Scores:
-        return classifier.log_probs(self.model.codec.features, batch.replies).astype(np.float64)
 
 
 def taught_voice(model: Model, adaptation: Adaptation, decoder: Decoder) -> Voice:

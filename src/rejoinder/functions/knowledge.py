@@ -7,6 +7,8 @@ from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.completion import Labeller
 from rejoinder.functions.tasks import Task
 
+ENOUGH_TO_STEER = 100  # training pairs with a function
+
 Side = Literal["post", "reply"]
 SIDES: tuple[Side, Side] = ("post", "reply")
 

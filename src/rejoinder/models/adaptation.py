@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Adaptation:
     name: str
     changes: Mapping[str, Tensor]  # added to the model's weights; in half precision
-    detector: Classifier  # column 1 is this function
+    detector: Classifier | None  # column 1 is this function; None where the model's own classifier knows it
     fingerprints: Integers  # of the examples' replies
     repeated_share: float  # of the examples, those that equal another
     length: float  # their mean, in tokens

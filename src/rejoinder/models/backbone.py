@@ -76,8 +76,11 @@ class Decoder(Protocol):
     def encode(self, posts: Sequences, post_functions: Integers) -> tuple[Any, Floats]:
         """Read posts. Also give the log-probability of each reply function, as in `Likelihood.functions`."""
 
-    def start(self, encoded: Any, posts: Integers, reply_functions: Integers) -> Any:
-        """A state with a row for each entry of `posts`, which is in ascending order."""
+    def start(self, encoded: Any, posts: Integers, reply_functions: Integers, emphasis: float = 1.0) -> Any:
+        """A state with a row for each entry of `posts`, which is in ascending order.
+
+        Its task embedding is `emphasis` times as far from that with the reply's function unknown.
+        """
 
     def step(self, state: Any, tokens: Integers, pick: Best | Draw, bans: Bans) -> tuple[Any, Choices]:
         """Feed each row its last token, END at the start, and choose what may follow."""

@@ -18,7 +18,7 @@ from rejoinder.functions.inventory import UNKNOWN, Inventory
 from rejoinder.functions.knowledge import Knowledge, Side
 from rejoinder.functions.labeller import functions_of
 from rejoinder.models.adaptation import Adaptation, changed
-from rejoinder.models.backbone import Backbone, Sizes
+from rejoinder.models.backbone import Backbone, Floats, Sizes
 from rejoinder.settings import Settings, TextSettings
 
 if TYPE_CHECKING:
@@ -147,6 +147,12 @@ class Model:
         if name not in self._adapted:
             self._adapted[name] = changed(self.backbone, self.adaptations[name].changes)
         return self._adapted[name]
+
+    def clarity(self, taught: Adaptation, replies: Sequences) -> Floats:
+        """log P(the taught function | reply)."""
+        classifier = taught.detector or self.knowledge.classifiers["reply"]
+        column = 1 if taught.detector else self.codec.reply_functions.number(taught.name)
+        return classifier.log_probs(self.codec.features, replies)[:, column]
 
     def label(self, texts: Sequence[str], side: Side) -> list[str | None]:
         """As the training pairs were labelled."""

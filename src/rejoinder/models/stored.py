@@ -20,7 +20,8 @@ def pack(knowledge: Knowledge, adaptations: Mapping[str, Adaptation]) -> tuple[d
     taught = []
     for place, found in enumerate(adaptations.values()):
         groups[f"change.{place}"] = dict(found.changes)
-        groups[f"detector.{place}"] = _tensors(found.detector) | {"examples": torch.tensor(found.fingerprints)}
+        detector = _tensors(found.detector) if found.detector else {}
+        groups[f"detector.{place}"] = detector | {"examples": torch.tensor(found.fingerprints)}
         taught.append({field: getattr(found, field) for field in ("name", "repeated_share", "length", "report")})
     fields = {"labellers": knowledge.labellers, "lengths": knowledge.lengths, "tasks": knowledge.tasks}
     return fields | {"taught": taught}, groups
@@ -33,9 +34,10 @@ def unpack(manifest: Mapping[str, Any], groups: Groups) -> tuple[Knowledge, dict
     tasks = [Task(*task) for task in manifest["tasks"]]
     adaptations = {}
     for place, fields in enumerate(manifest["taught"]):
-        changes, detector = groups.pop(f"change.{place}"), groups.pop(f"detector.{place}")
+        changes, tensors = groups.pop(f"change.{place}"), groups.pop(f"detector.{place}")
+        fingerprints = tensors.pop("examples").cpu().numpy()
         adaptations[fields["name"]] = Adaptation(
-            changes=changes, detector=_classifier(detector), fingerprints=detector["examples"].cpu().numpy(), **fields
+            changes=changes, detector=_classifier(tensors) if tensors else None, fingerprints=fingerprints, **fields
         )
     return Knowledge(manifest["labellers"], classifiers, manifest["lengths"], tasks), adaptations
 

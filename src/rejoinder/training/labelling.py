@@ -17,13 +17,11 @@ from rejoinder.functions.completion import (
     complete_by_rules,
 )
 from rejoinder.functions.inventory import UNKNOWN, Inventory
-from rejoinder.functions.knowledge import Knowledge, Side
+from rejoinder.functions.knowledge import ENOUGH_TO_STEER, Knowledge, Side
 from rejoinder.functions.tasks import training_tasks
 from rejoinder.models.model import Codec
 from rejoinder.progress import Reporter
 from rejoinder.training.budget import Budget
-
-ENOUGH_TO_STEER = 100  # pairs
 
 _RULES_SHARE = 0.1  # of the time that is left, for each side
 _CLASSIFIER_STEPS_A_SECOND = 2  # of the whole budget

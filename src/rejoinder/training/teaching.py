@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rejoinder.corpus.batches import Batch, random_batches, spread_rows
+from rejoinder.corpus.batches import Batch, Sequences, random_batches, spread_rows
+from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.detector import fit_detector
 from rejoinder.functions.fingerprints import repeated_share
 from rejoinder.functions.inventory import UNKNOWN
+from rejoinder.functions.knowledge import ENOUGH_TO_STEER
 from rejoinder.models.adaptation import Adaptation, changes_to
 from rejoinder.models.model import Model
 from rejoinder.models.scoring import token_log_probs
@@ -21,11 +23,12 @@ from rejoinder.training.policy import draw_replies
 
 _BATCH = 32
 _MOST_COMPARED = 32  # examples, to find the relatives
-_MOST_DETECTED = 1000
+_MOST_DETECTED = 500
 _LONGEST_DRAW = 32
-_CHECKS = (2, 4, 6, 9, 13, 18, 24, 32, 48, 64, 96, 128)  # steps
+_CHECKS = (4, 6, 9, 13, 18, 24, 32, 44, 60, 80, 110)  # steps
+_ALIKE = 0.6  # shared words, as a share of all the words of two replies
 _PATIENCE = 3  # checks
-_ENOUGH = 0.6  # of plain draws; `best` picks from twenty
+_ENOUGH = 0.3  # of plain draws; `best` picks among many
 
 
 def drawn_replies(model: Model, posts: Batch, functions: np.ndarray, generator: np.random.Generator) -> Batch:
@@ -52,16 +55,22 @@ class Teacher:
     def teach(self, examples: Batch, steps: int | None) -> tuple[Adaptation, int]:
         """Also give the number of steps, which is chosen here if it is None."""
         codec, examples = self.model.codec, replace(examples, reply_functions=np.full(len(examples), self.number))
-        shown = examples.replies.select(spread_rows(len(examples), _MOST_DETECTED))
-        detector = fit_detector(codec.features, shown, self.others.replies, codec.stems.is_word, self.generator)
         prints, length = codec.fingerprints.of(examples.replies), float(examples.replies.lengths.mean())
-        taught = Adaptation(self.name, {}, detector, np.unique(prints), repeated_share(prints), length)
+        taught = Adaptation(self.name, {}, self._detector(examples), np.unique(prints), repeated_share(prints), length)
         path = self._descent(examples)
         if steps is None:
-            steps, weights = self._best_stop(path, taught, fewest=len(examples) // _BATCH)
+            steps, weights = self._best_stop(path, taught, examples)
         else:
             weights = next(weights for step, weights in path if step == steps)
         return replace(taught, changes=changes_to(self.model.backbone, weights)), steps
+
+    def _detector(self, examples: Batch) -> Classifier | None:
+        """None where training had enough pairs with the function, and more than there are examples."""
+        codec = self.model.codec
+        if codec.reply_functions.counts.get(self.name, 0) >= max(ENOUGH_TO_STEER, len(examples)):
+            return None
+        shown = examples.replies.select(spread_rows(len(examples), _MOST_DETECTED))
+        return fit_detector(codec.features, shown, self.others.replies, codec.stems.is_word, self.generator)
 
     def _descent(self, examples: Batch) -> Iterator[tuple[int, Weights]]:
         descent = Descent(self.model.backbone, self.model.settings.adaptation)
@@ -92,24 +101,35 @@ class Teacher:
         means = log_probs.reshape(len(functions), -1).sum(axis=1) / len(examples)
         return np.exp(means - np.logaddexp.reduce(means))
 
-    def _best_stop(self, path: Iterator[tuple[int, Weights]], taught: Adaptation, fewest: int) -> tuple[int, Weights]:
+    def _best_stop(
+        self, path: Iterator[tuple[int, Weights]], taught: Adaptation, examples: Batch
+    ) -> tuple[int, Weights]:
         """Further steps make replies follow the post less, so stop as soon as enough of them have the function."""
-        checks = [step for step in _CHECKS if step >= min(fewest, _CHECKS[-1])]
+        checks = [step for step in _CHECKS if step >= min(len(examples) // _BATCH, _CHECKS[-1])]
+        compared = examples.replies.select(spread_rows(len(examples), _MOST_DETECTED))
         tried: list[tuple[float, int, Weights]] = []
         for step, weights in path:
             if step in checks:
-                tried.append((self._success(weights, taught), step, weights))
+                tried.append((self._success(weights, taught, compared), step, weights))
                 success, best_step, best = max(tried, key=lambda trial: trial[0])
-                stale = checks.index(step) - checks.index(best_step) >= _PATIENCE and success > _ENOUGH / 3
+                stale = checks.index(step) - checks.index(best_step) >= _PATIENCE and success > _ENOUGH / 2
                 if success >= _ENOUGH or stale or step == checks[-1]:
                     break
         return best_step, best
 
-    def _success(self, weights: Weights, taught: Adaptation) -> float:
-        """The share of draws that have the function. Copies count only as often as the examples repeat each other."""
+    def _success(self, weights: Weights, taught: Adaptation, examples: Sequences) -> float:
+        """The share of draws that have the function. Near copies count only as often as examples are alike."""
         model = replace(self.model, backbone=self.model.backbone.with_weights(weights))
         same_luck, functions = np.random.default_rng(0), np.full(len(self.trials), self.number)
         replies = drawn_replies(model, self.trials, functions, same_luck).replies
-        copies = np.isin(model.codec.fingerprints.of(replies), taught.fingerprints)
-        chances = np.exp(taught.detector.log_probs(model.codec.features, replies)[:, 1])
-        return float((chances * ~copies).mean() + min(copies.mean(), taught.repeated_share))
+        copies = self._alike(replies, examples).any(axis=1)
+        usual = (self._alike(examples, examples).sum(axis=1) > 1).mean()
+        chances = np.exp(model.clarity(taught, replies))
+        return float((chances * ~copies).mean() + min((chances * copies).mean(), usual))
+
+    def _alike(self, replies: Sequences, examples: Sequences) -> np.ndarray:
+        """(replies, examples): whether the two share most of their words."""
+        ones, others = (self.model.codec.stems.said_in(texts) for texts in (replies, examples))
+        used = others.any(axis=0)
+        shared = ones[:, used].astype(np.float32) @ others[:, used].T.astype(np.float32)
+        return shared >= _ALIKE * (ones.sum(axis=1)[:, None] + others.sum(axis=1) - shared)

@@ -12,6 +12,7 @@ Verdict = Literal["english", "chinese", "plain", "other"]
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 _WORD = re.compile(r"[^\W\d_]+")
+_ASCII_WORD = re.compile("[a-z]+")
 _SAMPLE = 2000
 _FEWEST_TELLING = 5
 _KNOWN_SHARE = 0.25
@@ -26,7 +27,7 @@ _ENGLISH = frozenset(
 _OTHER = frozenset(
     """je tu elle nous vous est suis pas que qui les des une avec pour oui mais bonjour merci moi toi ce ne
     ich du ist nicht und das der ein eine wie nein ja sie wir mit auch danke habe bist geht gut
-    el los las una por para como pero muy hola gracias esta estoy tengo eso bien donde quiero
+    el una por para como pero muy hola gracias esta estoy tengo eso bien donde quiero
     che sono ciao grazie anche cosa questo sei di eu voce nao sim uma obrigado tudo bem
     ik het een niet hoe dat jij zijn heb jag inte och det har ikke jeg og vad hva hvad
     nie tak jest czy jak bir bu evet yok saya aku kamu tidak yang apa ini itu ang ako ikaw
@@ -35,11 +36,12 @@ _OTHER = frozenset(
 
 
 def language_of(text: str) -> Verdict:
-    words = _WORD.findall(text.lower())
+    words = (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
     if not text.isascii() and (verdict := _by_script(text, words)):
         return verdict
     english = len(_ENGLISH.intersection(words))
-    if len(_OTHER.intersection(words)) > english:
+    # One foreign word in a longer line is a name or a loan, as in "las vegas".
+    if len(_OTHER.intersection(words)) > english + (len(words) > 4):
         return "other"
     if english:
         return "english"

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
+from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.backbone import TASK_SHIFT, Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
 from rejoinder.models.hardware import threads_for
 from rejoinder.models.lstm.kernels import drop
@@ -20,7 +21,6 @@ from rejoinder.models.lstm.weights import initial_weights, weight_shapes
 from rejoinder.settings import ModelSettings
 
 _DECODER_PARTS = ("decoder.", "readout.", "output.")
-_DECODER_TABLES = ("embedding.output",)
 
 
 class _Encoded(NamedTuple):
@@ -58,9 +58,9 @@ class Lstm:
 
     @property
     def adaptable(self) -> Mapping[str, Tensor]:
-        """The decoder's. Its tables come under names of their own, so that tied ones leave the encoder as it is."""
+        """The decoder's. The output table has its own name, so that a change to a tied one leaves the inputs alone."""
         own = {name: weight for name, weight in self.weights.items() if name.startswith(_DECODER_PARTS)}
-        return own | {name: self._network.table(name) for name in _DECODER_TABLES}
+        return own | {"embedding.output": self._network.table("embedding.output")}
 
     def task_embeddings(self, post_functions: Integers, reply_functions: Integers) -> Tensor:
         return self._network.task_embeddings(self._tensor(post_functions), self._tensor(reply_functions))
@@ -106,9 +106,13 @@ class Lstm:
         return encoded, self._network.function_log_probs(encoded.memory, encoded.post_functions).cpu().numpy()
 
     @torch.inference_mode()
-    def start(self, encoded: _Encoded, posts: Integers, reply_functions: Integers) -> _State:
+    def start(self, encoded: _Encoded, posts: Integers, reply_functions: Integers, emphasis: float = 1.0) -> _State:
         rows = self._tensor(posts)
-        tasks = self._network.task_embeddings(encoded.post_functions[rows], self._tensor(reply_functions))
+        post_functions, functions = encoded.post_functions[rows], self._tensor(reply_functions)
+        tasks = self._network.task_embeddings(post_functions, functions)
+        if emphasis != 1:
+            unknown = self._network.task_embeddings(post_functions, torch.full_like(functions, UNKNOWN))
+            tasks = unknown.lerp(tasks, emphasis)
         carries = [carry.select(rows) for carry in encoded.carries]
         return _State(*self._compact(encoded.memory, posts), tasks, carries, self._network.output())
 
