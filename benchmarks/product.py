@@ -18,11 +18,10 @@ def run(*arguments: object) -> float:
 
 
 def train(corpus: Path, out: Path, *options: object, config: str = "") -> float:
-    """On likelihood alone, with no functions."""
+    """On likelihood alone."""
     settings = out.with_suffix(".toml")
     settings.write_text(config)
-    plain = ["--reward", "none", "--functions", "none"]
-    return run("train", corpus, "--out", out, *plain, "--config", settings, "--force", "--quiet", *options)
+    return run("train", corpus, "--out", out, "--reward", "none", "--config", settings, "--force", "--quiet", *options)
 
 
 def tokens_per_second(model: Path) -> float:

@@ -68,6 +68,37 @@ def test_reinforce_score_and_choose(run, model_folder, corpus_file, tmp_path):
     assert records(run(*choose, "I miss snow.", "--json")[1]) == [{"post": "I miss snow.", "replies": []}]
 
 
+def test_label_prints_every_row_and_the_counts(run, tmp_path):
+    (tmp_path / "a.txt").write_text("is it far\n\nis it far\n别熬夜了\n", "utf-8")
+    status, output, counts = run("label", "a.txt", "--json")
+    assert status == 0 and "question.yes-no" in counts and "50.0%" in counts
+    assert records(output) == [
+        {"text": "is it far", "function": "question.yes-no"},
+        {"text": "", "function": None},
+        {"text": "is it far", "function": "question.yes-no"},
+        {"text": "别熬夜了", "function": "imperative.dissuade"},
+    ]
+    assert run("label", "a.txt")[1].startswith("question.yes-no\tis it far\n")
+    assert run("label", "a.txt", "--out", "b.jsonl")[1] == counts
+    assert records((tmp_path / "b.jsonl").read_text("utf-8")) == records(output)
+
+
+def test_adapt_then_reply_and_evaluate(run, model_folder, corpus_file, tmp_path):
+    rows = "".join(f"I want {thing}.;Who told you about {thing}, really?\n" for thing in ("tea", "rice", "jazz"))
+    (tmp_path / "doubts.csv").write_text(f"Post;Reply\n{rows}")
+    status, output, _ = run("adapt", model_folder, "doubts.csv", "--function", "doubt", "--out", "new")
+    assert status == 0 and "from 3 examples" in output and "copy an example" in output
+    assert (
+        records(run("reply", "new", "I want cake.", "--function", "doubt", "--json")[1])[0]["replies"][0]["function"]
+        == "doubt"
+    )
+    again = ("adapt", "new", "doubts.csv", "--function", "other", "--out", "new", "--force", "--data", corpus_file)
+    (report,) = records(run(*again, "--json")[1])
+    assert (report["posts_from"], report["functions"][-2:]) == ("data", ["doubt", "other"])
+    status, table, _ = run("evaluate", "new", "--data", corpus_file, "--no-hits", "--heat-map", "map.png")
+    assert status == 0 and "function accuracy" in table and "question.wh" in table and (tmp_path / "map.png").exists()
+
+
 def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
     things = ["tea", "golf", "tea", "snow"]
     posts = "".join(f"We enjoy {thing}.\n" for thing in things)
@@ -104,6 +135,14 @@ def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
         ("train few.jsonl --out new --reward bleu", "Choose from auto"),
         ("score empty.csv --model MODEL", "holds no pairs"),
         ("score few.jsonl --model MODEL --scorer bleu", "Choose from coherence"),
+        ("label empty.csv", "holds no text"),
+        ("label columns.csv", 'none is "text", "post" or "reply"'),
+        ("label few.jsonl --out few.jsonl --force", "is the file being read"),
+        ("label few.jsonl --out empty.csv", "--force"),
+        ("label few.jsonl --out new.xlsx", "must end in"),
+        ("adapt MODEL empty.csv --function apology --out new", "empty.csv: too few usable pairs"),
+        ("adapt MODEL few.jsonl --function apology --out MODEL", "--force"),
+        ("evaluate MODEL --data few.jsonl --heat-map few.jsonl --force", "must end in .png"),
         ("reply . hello", "not a rejoinder model"),
         ("evaluate nowhere --data few.jsonl", "no such folder"),
     ],
@@ -138,6 +177,7 @@ def test_help_loads_no_heavy_library():
         [sys.executable, "-X", "importtime", "-m", "rejoinder", "--help"], capture_output=True, text=True, check=True
     )
     assert all(
-        command in shown.stdout for command in ("demo", "prepare", "train", "reinforce", "reply", "score", "evaluate")
+        command in shown.stdout
+        for command in ("demo", "prepare", "label", "train", "adapt", "reinforce", "reply", "score", "evaluate")
     )
     assert "typer" in shown.stderr and "numpy" not in shown.stderr

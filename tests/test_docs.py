@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import re
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def test_the_table_of_settings_is_the_defaults():
     listed = dict(re.findall(r"^\| `(\w+\.\w+)` \| (\S+) \|", (DOCS / "training.md").read_text("utf-8"), re.MULTILINE))
     sections = dataclasses.asdict(Settings())
     assert listed == {
-        f"{part}.{name}": str(value).lower() for part in sections for name, value in sections[part].items()
+        f"{part}.{name}": json.dumps(value).strip('"') for part in sections for name, value in sections[part].items()
     }
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import sacrebleu
 import scipy.stats
-from conftest import SMALL
+from conftest import FORMS, SMALL
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +15,7 @@ from rejoinder.coherence.scorer import PrefixScorer
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.words import words
 from rejoinder.evaluation.baselines import baseline_replies
+from rejoinder.evaluation.function_judges import CorpusJudges
 from rejoinder.evaluation.hits import Hits
 from rejoinder.evaluation.intervals import bootstrap
 from rejoinder.evaluation.measures import Bleu, distinct, mean, reply_measures, top_10_share
@@ -115,7 +116,7 @@ def test_baselines():
 
 def test_the_likelihood_scorer_gives_the_score_that_decoding_found(bot):
     (reply,) = bot.reply("I want golf.", function="exclamation", decoding="beam")
-    pair, scorer = Pair("I want golf.", reply.text, None, "exclamation"), LikelihoodScorer(bot.model)
+    pair, scorer = Pair("I want golf.", reply.text, "statement", "exclamation"), LikelihoodScorer(bot.model)
     assert isinstance(scorer, PrefixScorer)
     scores = scorer([Pair("another", "and a much longer reply " * 30), pair])
     assert scores[1] == pytest.approx(reply.score, abs=1e-4)
@@ -131,6 +132,31 @@ def test_perplexity_never_sees_the_replys_function(bot, corpus_file):
     characters = sum(len(pair.reply) for pair in test)
     assert measures["bits_per_character"] == pytest.approx(-log_probs.sum().item() / math.log(2) / characters, rel=1e-4)
     assert measures["perplexity_given_function"] < measures["perplexity"]
+
+
+def test_function_accuracy_is_the_share_of_steered_replies_in_the_functions_form(corpus_file):
+    weak = rejoinder.train(corpus_file, steps=45, reward="none", config=SMALL, quiet=True)
+    options = {"data": corpus_file, "decoding": "sample", "hits": False, "quiet": True}
+    model, human, *_ = rejoinder.evaluate(weak, **options)
+    corpus = Corpus.read([corpus_file])
+    shares = {}
+    for function in FORMS:
+        replies = [
+            found[0].text for found in weak.reply_many(corpus.test, function=function, decoding="sample", seed=0)
+        ]
+        shares[f"function_accuracy:{function}"] = CorpusJudges(corpus.train)(function)(replies).mean()
+    assert {name: model.measures[name] for name in shares} == pytest.approx(shares)
+    assert model.measures["function_accuracy"] == pytest.approx(np.mean([*shares.values()]))
+    assert 0 < model.measures["function_accuracy"] < 1 and {human.measures[name] for name in shares} == {1}
+    assert "function_accuracy" not in rejoinder.evaluate(weak, steering=False, **options)[0].measures
+
+
+def test_own_labels_are_judged_by_a_classifier_and_the_twenty_by_rule():
+    replies = ["Is it far?", "My apologies for that.", "Where is it?"]
+    train = [Pair("", text, None, name) for text, name in zip(replies, ["Ask", "regret", "ask"], strict=True)]
+    judges = CorpusJudges(train * 5)
+    assert judges("ask")(replies).tolist() == judges("question")(replies).tolist() == [True, False, True]
+    assert judges("question.wh")(replies).tolist() == [False, False, True] and judges("sonnet") is None
 
 
 def test_models_stand_beside_four_baselines(bot, corpus_file):

@@ -70,7 +70,7 @@ def test_a_damaged_model_is_refused_by_name(model_folder, tmp_path, name):
         rejoinder.load(folder)
 
 
-@pytest.mark.parametrize(("change", "message"), [({"version": 3}, "Upgrade"), ({"reply_functions": {}}, "do not fit")])
+@pytest.mark.parametrize(("change", "message"), [({"version": 4}, "Upgrade"), ({"reply_functions": {}}, "do not fit")])
 def test_a_newer_or_mismatched_model_is_refused(model_folder, tmp_path, change, message):
     manifest = shutil.copytree(model_folder, tmp_path / "bot") / "model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
@@ -89,8 +89,16 @@ def test_a_model_of_format_1_still_gives_its_replies(tmp_path):
 def test_a_model_of_format_2_still_gives_its_replies_and_scores():
     bot = rejoinder.load(Path(__file__).parent / "models" / "format-2")
     assert bot.reply("I want tea.", function="exclamation", min_score=0.5)[0].text == "Wow, tea! 🎉"
+    assert bot.model.label(["Why tea?", "Wow, golf! 🎉"], "reply") == ["question.wh", "exclamation"]
     for scorer in SCORERS:
         assert len(set(bot.score([("I miss tea.", "Why tea?"), ("I miss tea.", "Why golf?")], scorer=scorer))) == 2
+
+
+def test_a_model_of_format_3_still_gives_its_replies_and_taught_functions():
+    bot = rejoinder.load(Path(__file__).parent / "models" / "format-3")
+    assert bot.reply("I want tea.", function="exclamation")[0].text == "Wow, tea! 🎉"
+    assert bot.reply("I want cake.", function="offer")[0].text.startswith("Some")
+    assert bot.model.label(["Why tea?"], "reply") == ["question.wh"] and bot.model.structure
 
 
 def test_function_names_stay_text_in_the_card(tmp_path):

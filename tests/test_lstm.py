@@ -65,7 +65,7 @@ def test_published_models_follow_the_papers_equations(name):
 @every_shape
 def test_fused_path_equals_plain_path(shape):
     backbone, batch = tiny_lstm(dtype=torch.float64, **shape), random_batch()
-    fused, plain = gradients(backbone, batch), gradients(backbone, batch, second_order=True)
+    fused, plain = gradients(backbone, batch), gradients(backbone, batch, second_order=backbone.weights)
     torch.testing.assert_close(fused, plain)
     assert all(gradient.any() for gradient in fused[1].values() if gradient.numel())
 
@@ -76,7 +76,9 @@ def test_second_derivatives_match_finite_differences(shape):
     names = ["encoder.0.recurrent", "function.replies"]
 
     def score(*weights):
-        return backbone.with_weights(dict(zip(names, weights, strict=True))).likelihood(batch, second_order=True).tokens
+        return (
+            backbone.with_weights(dict(zip(names, weights, strict=True))).likelihood(batch, second_order=names).tokens
+        )
 
     assert torch.autograd.gradgradcheck(
         score, [backbone.weights[name].clone().requires_grad_() for name in names], fast_mode=True

@@ -115,9 +115,7 @@ def test_chinese_comes_back_without_spaces(tmp_path):
     ]
     bot = rejoinder.train(write_jsonl(tmp_path / "zh.jsonl", pairs * 4), steps=200, config=SMALL, quiet=True)
     (reply,) = bot.reply("我想吃鱼")
-    assert (reply.text, reply.function) == ("鱼很好吃，走吧😀", None)
-    with pytest.raises(RejoinderError, match="knows none"):
-        bot.reply("我想吃鱼", function="question")
+    assert (reply.text, reply.function) == ("鱼很好吃，走吧😀", "imperative.request")
 
 
 @pytest.mark.parametrize(
@@ -157,9 +155,15 @@ def test_what_counts_as_really_different(first, second, differ):
     assert really_differ(first, second) == differ
 
 
-def test_replies_are_shared_among_functions_in_proportion():
-    assert share_out(np.array([0.1, 0.6, 0.3]), 10) == {0: 1, 1: 6, 2: 3}
-    assert share_out(np.array([0.1, 0.6, 0.3]), 1) == {1: 1}
+def test_replies_are_spread_over_the_functions_that_suit_and_over_families():
+    families = np.array(["statement", "statement", "question", "imperative"])
+    assert share_out(np.array([0.6, 0.2, 0.1, 0.1]), families, 3) == [0, 2, 3]
+    assert share_out(np.array([0.6, 0.3, 0.09, 0.01]), families, 3) == [0, 1, 2]
+    assert share_out(np.array([0.002, 0.994, 0.002, 0.002]), families, 3) == [1, 1, 1]
+
+
+def test_three_replies_take_three_functions_where_several_suit(bot):
+    assert all(len({reply.function for reply in found}) == 3 for found in bot.reply_many(POSTS, n=3))
 
 
 def test_the_package_and_its_decoding_import_no_pytorch():

@@ -2,18 +2,21 @@ import math
 import random
 from itertools import repeat
 
+import numpy as np
 import pytest
 import torch
 from conftest import SMALL, toy_records, write_jsonl
-from tiny import random_batch
+from tiny import random_batch, tiny_lstm
 
 import rejoinder
 from rejoinder import RejoinderError
+from rejoinder.corpus.batches import shuffled_batches
 from rejoinder.progress import Reporter
 from rejoinder.settings import PRESETS, TrainingSettings
 from rejoinder.training.budget import Budget
+from rejoinder.training.likelihood import LikelihoodObjective, function_repeats
 from rejoinder.training.loop import Pace, fit
-from rejoinder.training.objective import Outcome
+from rejoinder.training.objective import Outcome, Progress
 from rejoinder.training.updates import Updater, schedule
 
 
@@ -62,6 +65,25 @@ def test_updates_equal_pytorchs_adamw_with_clipping():
         torch.nn.utils.clip_grad_norm_([table, bias], 1.0)
         optimizer.step()
     torch.testing.assert_close(list(ours.values()), [table, bias])
+
+
+def test_repeating_a_rare_function_does_not_make_it_seem_common():
+    pairs = random_batch(1000)
+    pairs.reply_functions[:] = np.repeat([1, 2], [995, 5])
+    repeats = function_repeats(pairs.reply_functions, most=6)
+    assert repeats.tolist() == [1, 1, 4]
+    epoch = next(shuffled_batches(pairs, 10**6, np.random.default_rng(0), repeats[pairs.reply_functions]))
+    assert np.bincount(epoch.reply_functions).tolist() == [0, 995, 20]
+
+    backbone, settings = tiny_lstm(), TrainingSettings(hidden_functions=0.0, hidden_posts=0.0)
+    objective = LikelihoodObjective(backbone, pairs, settings, np.random.default_rng(0), repeats=repeats)
+    losses, figures = objective.losses(epoch, Progress(0, 0))
+    once_each = backbone.likelihood(pairs).functions[np.arange(1000), pairs.reply_functions - 1].sum()
+    assert (figures["loss"] - losses["reply"]) * len(epoch.replies.tokens) == pytest.approx(once_each.item(), rel=1e-4)
+
+    objective.settings = TrainingSettings(hidden_functions=0.8)
+    hidden = np.mean([objective.with_functions_hidden(epoch).reply_functions == 0 for _ in range(100)], axis=0)
+    assert np.bincount(epoch.reply_functions, hidden)[1:] == pytest.approx([0.8 * 995, 0.8 * 5], rel=0.1)
 
 
 def test_a_run_with_no_finite_step_is_an_error():
@@ -138,6 +160,7 @@ def test_functions_can_be_ignored_partial_or_spelled_in_any_case(tmp_path):
     [
         ({"minutes": 0}, "minutes"),
         ({"steps": 1.5}, "whole number"),
+        ({"method": "reptile"}, "Choose from mle"),
         ({"device": "tpu"}, "Choose from auto"),
         ({"config": {"preset": "gpt"}}, "Choose from default"),
         ({"config": {"model": {"units": 3}}}, "model.units is not a setting"),

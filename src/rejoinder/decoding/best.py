@@ -4,11 +4,9 @@ The values here and in the guide were chosen on validation posts.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences, places_in_groups
 from rejoinder.corpus.tokenizer import END
@@ -39,6 +37,7 @@ FINALISTS = 0.5  # of the drafts
 WORDING_WEIGHT = 0.12
 TOKEN_ALLOWANCE = 0.5  # of the model's mean loss on people's tokens
 CUT_PENALTY = 3.0
+RECITING_PENALTY = 12.0
 CLEAR_ENOUGH = 0.7  # past this probability of its function a reply gains nothing, or stock phrases would always win
 # Where people's replies are more predictable than open talk, as set answers are, an unlikely word is a mistake.
 OPEN_TALK_LOSS, LEAST_BOLDNESS = 3.0, 0.125
@@ -67,13 +66,9 @@ class Drafter:
             group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
         frontier.keep = [1] * len(owners)
         frontier.margin = max(MARGIN_TOKENS * self.model.token_loss, LEAST_MARGIN)
-        if taught := self.voice.taught:
-            # Replies may repeat an example as often as the examples repeat each other. The others must say more.
-            fresh = np.array([streams[post].random() >= taught.repeated_share for post in owners])
-            frontier.unfinished = partial(self._reciting, fresh, taught.fingerprints)
-        lengths, temperature = self.voice.lengths(functions), self.effort.opening_temperature
-        guide = Guide(self.model, self.advisers.topic, posts, owners, lengths, temperature, self.boldness)
-        walk(frontier, np.repeat(np.arange(len(owners)), sizes), np.concatenate(groups), guide)
+        temperature = self.effort.opening_temperature
+        guide = Guide(self.voice, self.advisers.topic, posts, owners, functions, temperature, self.boldness)
+        walk(frontier, np.repeat(np.arange(len(owners)), sizes), np.concatenate(groups), guide, guide.leeway)
 
     def rank(
         self, batch: Batch, log_probs: Scores, searches: Integers, wanted: Sequence[int]
@@ -83,10 +78,6 @@ class Drafter:
         order = np.lexsort((-merits - self.advisers.rough(batch), searches))
         rows = order[places_in_groups(searches[order]) < FINALISTS * self._sizes(wanted)[searches[order]]]
         return rows, merits[rows] + self.advisers.coherence(batch.select(rows))
-
-    def _reciting(self, fresh: NDArray[np.bool_], examples: Integers, frontier: Frontier) -> Integers:
-        said = self.model.codec.fingerprints.of_rows(frontier.history)
-        return (fresh[frontier.searches] & np.isin(said, examples)).nonzero()[0]
 
     def _sizes(self, wanted: Sequence[int]) -> Integers:
         """A post's drafts are shared among its searches by the replies that each must give."""
@@ -101,4 +92,7 @@ class Drafter:
         allowance = TOKEN_ALLOWANCE * self.model.token_loss * np.minimum(replies.lengths, usual)
         merits = WORDING_WEIGHT / self.boldness * (log_probs + allowance)
         merits -= CUT_PENALTY * (replies.tokens[replies.lasts] != END)
+        if self.voice.taught:
+            recited = np.isin(self.model.codec.fingerprints.of(replies), self.voice.taught.fingerprints)
+            merits -= RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
         return merits + self.effort.clarity_weight * np.minimum(self.voice.clarity(batch) - np.log(CLEAR_ENOUGH), 0)

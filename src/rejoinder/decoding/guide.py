@@ -6,14 +6,15 @@ from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Topic
 from rejoinder.decoding.search import Frontier
-from rejoinder.models.backbone import Choices, Scores
-from rejoinder.models.model import Model
+from rejoinder.decoding.voice import Voice
+from rejoinder.models.backbone import Choices
 
 TOPIC_WEIGHT = 0.5
 RARITY_WEIGHT = 0.45
 COMMON = 60  # a word among this many commonest tokens loses by its rarity
 REPEAT_PENALTY = 1.0
 EARLY_END_PENALTY = 1.3
+RECITED_END_PENALTY, RECITED_LEEWAY = 5.0, 3.0  # where a draft has just the words of an example
 EARLY = 0.75  # of the mean length of people's replies
 TEMPERATURE = 0.6
 
@@ -21,19 +22,21 @@ TEMPERATURE = 0.6
 class Guide:
     def __init__(
         self,
-        model: Model,
+        voice: Voice,
         topic: Topic | None,
         posts: Sequences,
         owners: Integers,
-        lengths: Scores,
+        functions: Integers,
         opening_temperature: float,
         boldness: float,
     ) -> None:
-        """`owners` names the post of each search, and `lengths` the usual length of its function's replies."""
-        self.stems, self.topic, self.owners, self.boldness = model.codec.stems, topic, owners, boldness
+        """Each search has a post, which `owners` names, and a function."""
+        self.voice, self.fresh = voice, voice.wants_new_words(posts)[owners]
+        self.examples = voice.taught.fingerprints if voice.taught else np.empty(0, dtype=np.int64)
+        self.stems, self.topic, self.owners, self.boldness = voice.model.codec.stems, topic, owners, boldness
         self.in_post = self.stems.said_in(posts)
         self.queries = topic.queries(posts) if topic else np.empty(0)
-        self.early, self.opening_temperature = EARLY * lengths, opening_temperature
+        self.early, self.opening_temperature = EARLY * voice.lengths(functions), opening_temperature
 
     def __call__(self, frontier: Frontier, choices: Choices) -> np.ndarray:
         """Logits for the choices, (rows, k)."""
@@ -47,4 +50,14 @@ class Guide:
             bonus += TOPIC_WEIGHT * np.einsum("rkd,rd->rk", self.topic.replies[tokens], self.queries[posts])
         logits = choices.log_probs + self.boldness * new * bonus - REPEAT_PENALTY * again
         logits -= EARLY_END_PENALTY * ((tokens == END) & (history.shape[1] < self.early[frontier.searches, None]))
+        if self.voice.taught:
+            logits -= RECITED_END_PENALTY * ((tokens == END) & self._reciting(frontier)[:, None])
         return logits / (TEMPERATURE if history.size else self.opening_temperature)
+
+    def leeway(self, frontier: Frontier) -> np.ndarray | float:
+        """A model that has just said an example expects little but the end, so it gets more to choose from."""
+        return RECITED_LEEWAY * self._reciting(frontier) if self.voice.taught else 0.0
+
+    def _reciting(self, frontier: Frontier) -> np.ndarray:
+        said = self.voice.model.codec.fingerprints.of_rows(frontier.history)
+        return self.fresh[frontier.searches] & np.isin(said, self.examples)

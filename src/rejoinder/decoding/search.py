@@ -1,7 +1,7 @@
 """What every search shares. A search is one post with one function, and many run side by side."""
 
 from bisect import insort
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -33,7 +33,6 @@ class Frontier:
     keep: Sequence[int]  # for each search, the replies wanted
     constraints: Constraints
     margin: float = 0.0
-    unfinished: Callable[["Frontier"], Integers] | None = None  # gives the rows that may not end yet
 
     def __post_init__(self) -> None:
         count = len(self.openings)
@@ -50,8 +49,6 @@ class Frontier:
         """Take one step. `extend` must follow."""
         tokens = self.history[:, -1] if self.history.size else np.full(len(self), END)
         bans = self.constraints.bans(self.history, self.openings)
-        if self.unfinished and len(rows := self.unfinished(self)):
-            bans = bans._replace(rows=np.append(bans.rows, rows), tokens=np.append(bans.tokens, [END] * len(rows)))
         self.state, choices = self.decoder.step(self.state, tokens, pick, bans)
         return choices
 

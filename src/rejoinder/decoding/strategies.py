@@ -1,6 +1,7 @@
 """Beam search, guided walks and sampling. Each runs a frontier to its end, and leaves the replies in `found`."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,22 +30,29 @@ def walk(
     searches: Integers,
     uniforms: NDArray[np.float64],
     guide: Callable[[Frontier, Choices], np.ndarray],
+    leeway: Callable[[Frontier], np.ndarray | float] = lambda _: 0.0,
 ) -> None:
     """Send a walker along each entry of `searches`, drawing by its row of `uniforms` (walkers, max_tokens).
 
     A walker takes only tokens that the model finds plausible, with the chances that `guide` gives them. Walkers that
-    have said the same so far share a row, so no reply is computed or found twice.
+    have said the same so far share a row, so no reply is computed or found twice. `leeway` widens what is plausible
+    for a row.
     """
     rows = searches
     while len(frontier):
-        choices = frontier.choices(Best(PLAUSIBLE_TOKENS, lambda so_far: so_far.log_probs[:, 0] - PLAUSIBLE_GAP, SLACK))
-        plausible = choices.log_probs > choices.log_probs[:, :1] - PLAUSIBLE_GAP
+        floors = partial(_below_likeliest, gaps=PLAUSIBLE_GAP + leeway(frontier))
+        choices = frontier.choices(Best(PLAUSIBLE_TOKENS, floors, SLACK))
+        plausible = choices.log_probs > floors(choices)[:, None]
         logits = np.where(plausible, guide(frontier, choices), -np.inf)
         masses = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-1e30))
         columns = invert(masses[rows], uniforms[:, frontier.history.shape[1]])[0]
         taken, walkers = np.unique(rows * PLAUSIBLE_TOKENS + columns, return_inverse=True)
         goes_on = frontier.extend(choices, *np.divmod(taken, PLAUSIBLE_TOKENS))
         rows, uniforms = (goes_on.cumsum() - 1)[walkers[goes_on[walkers]]], uniforms[goes_on[walkers]]
+
+
+def _below_likeliest(choices: Choices, gaps: np.ndarray | float) -> Floats:
+    return (choices.log_probs[:, 0] - gaps).astype(np.float32)
 
 
 def sample(frontier: Frontier, uniforms: NDArray[np.float64], temperature: float, top_p: float) -> None:

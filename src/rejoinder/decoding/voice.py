@@ -1,10 +1,12 @@
 """What differs between replying with the functions of training and with one that was taught."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rejoinder.corpus.batches import Batch, Integers
+from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.adaptation import Adaptation
 from rejoinder.models.backbone import Decoder, Floats, Scores
@@ -26,6 +28,11 @@ class Voice(NamedTuple):
         if self.taught:
             return np.full(len(functions), self.taught.length)
         return np.array(self.model.knowledge.lengths)[functions]
+
+    def wants_new_words(self, posts: Sequences) -> NDArray[np.bool_]:
+        """A reply may repeat an example as often as the examples repeat each other. A post's hash says which may not."""
+        share = self.taught.repeated_share if self.taught else 1.0
+        return np.array([zlib.crc32(tokens.tobytes()) >= share * 2**32 for tokens in posts])
 
     def clarity(self, batch: Batch) -> Floats:
         """log P(function | reply), for the function that each reply was written with."""

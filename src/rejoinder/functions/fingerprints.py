@@ -34,7 +34,7 @@ class Fingerprints:
         return self.sums[tokens] * np.power(np.uint64(_BASE), places)
 
 
-def repeated_share(fingerprints: Integers) -> float:
+def repeated_share(replies: Sequences) -> float:
     """The share of replies that equal another. It estimates how often one more would."""
-    counts = np.unique(fingerprints, return_counts=True)[1]
-    return float(counts[counts > 1].sum() / len(fingerprints))
+    counts = np.bincount(replies.distinct()[1])
+    return float(counts[counts > 1].sum() / len(replies))

@@ -26,6 +26,7 @@ _MOST_COMPARED = 32  # examples, to find the relatives
 _MOST_DETECTED = 500
 _LONGEST_DRAW = 32
 _CHECKS = (4, 6, 9, 13, 18, 24, 32, 44, 60, 80, 110)  # steps
+_COPY_CREDIT = 0.45  # about what the strict detector gives a good new reply
 _ALIKE = 0.6  # shared words, as a share of all the words of two replies
 _PATIENCE = 3  # checks
 _ENOUGH = 0.3  # of plain draws; `best` picks among many
@@ -56,7 +57,9 @@ class Teacher:
         """Also give the number of steps, which is chosen here if it is None."""
         codec, examples = self.model.codec, replace(examples, reply_functions=np.full(len(examples), self.number))
         prints, length = codec.fingerprints.of(examples.replies), float(examples.replies.lengths.mean())
-        taught = Adaptation(self.name, {}, self._detector(examples), np.unique(prints), repeated_share(prints), length)
+        taught = Adaptation(
+            self.name, {}, self._detector(examples), np.unique(prints), repeated_share(examples.replies), length
+        )
         path = self._descent(examples)
         if steps is None:
             steps, weights = self._best_stop(path, taught, examples)
@@ -125,7 +128,7 @@ class Teacher:
         copies = self._alike(replies, examples).any(axis=1)
         usual = (self._alike(examples, examples).sum(axis=1) > 1).mean()
         chances = np.exp(model.clarity(taught, replies))
-        return float((chances * ~copies).mean() + min((chances * copies).mean(), usual))
+        return float((chances * ~copies).mean() + min(copies.mean(), usual) * _COPY_CREDIT)
 
     def _alike(self, replies: Sequences, examples: Sequences) -> np.ndarray:
         """(replies, examples): whether the two share most of their words."""

@@ -60,7 +60,8 @@ class Lstm:
     def adaptable(self) -> Mapping[str, Tensor]:
         """The decoder's. The output table has its own name, so that a change to a tied one leaves the inputs alone."""
         own = {name: weight for name, weight in self.weights.items() if name.startswith(_DECODER_PARTS)}
-        return own | {"embedding.output": self._network.table("embedding.output")}
+        table = self._network.table("embedding.output")
+        return own | {"embedding.output": table.view_as(table)}  # a view has a gradient of its own
 
     def task_embeddings(self, post_functions: Integers, reply_functions: Integers) -> Tensor:
         return self._network.task_embeddings(self._tensor(post_functions), self._tensor(reply_functions))
