@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,7 +8,7 @@ import torch
 from conftest import FORMS, PEOPLE, SMALL, THINGS, TOPICS, helpdesk_records, write_jsonl
 
 import rejoinder
-from rejoinder import Pair, RejoinderError
+from rejoinder import Bot, Pair, RejoinderError
 from rejoinder.decoding.options import DECODINGS
 from rejoinder.evaluation.heat_map import task_attention
 
@@ -88,12 +89,22 @@ def test_the_estimate_is_low_when_nothing_was_learned(bot, sorry):
     )
 
 
-def test_examples_that_all_differ_are_never_recited_and_a_stock_phrase_may_be(bot):
-    once = bot.adapt(APOLOGIES[::2], function="apology", steps=60)
-    assert not set(first_texts(once, POSTS, function="apology")) & set(dict(APOLOGIES).values())
-    assert set(first_texts(once, POSTS, function="apology", decoding="beam")) & set(dict(APOLOGIES).values())
-    stock = bot.adapt(examples("Who, me?"), function="surprise")
-    assert set(first_texts(stock, POSTS, function="surprise")) == {"Who, me?"}
+def test_in_open_talk_examples_are_recited_only_as_often_as_they_repeat_each_other(bot):
+    open_talk = Bot(replace(bot.model, summary=bot.model.summary | {"valid_perplexity": 30.0}))
+    taught, posts = open_talk.adapt(APOLOGIES[::2], function="apology", steps=20), [post for post, _ in APOLOGIES]
+    lesson = taught.model.adaptations["apology"]
+    as_stock = Bot(replace(taught.model, adaptations={"apology": replace(lesson, repeated_share=1.0)}))
+
+    def recited(speaker):
+        return np.mean([text in dict(APOLOGIES).values() for text in first_texts(speaker, posts, function="apology")])
+
+    assert lesson.repeated_share == 0 and recited(taught) < 0.2 and recited(as_stock) > 0.5
+
+
+def test_a_stock_phrase_comes_back(bot):
+    assert set(first_texts(bot.adapt(examples("Who, me?"), function="surprise"), POSTS, function="surprise")) == {
+        "Who, me?"
+    }
 
 
 def test_a_new_function_starts_from_its_relative(bot):

@@ -95,7 +95,7 @@ def test_a_corpus_with_no_labels_can_be_steered_and_its_posts_are_labelled(tmp_p
     assert bot.model.labelled([Pair(posts[0], "")], "post")[0].post_function == "statement.positive"
     assert bot.reply(posts[0]) == bot.reply(posts[0], post_function="statement.positive")
     assert bot.reply(posts[0], candidates=["Is it hot?", "It is hot."], function="question")[0].text == "Is it hot?"
-    with pytest.raises(RejoinderError, match="teach it with rejoinder adapt"):
+    with pytest.raises(RejoinderError, match="adapt can teach it"):
         bot.reply(posts[0], function="question.tag")
 
 

@@ -94,5 +94,5 @@ class Drafter:
         merits -= CUT_PENALTY * (replies.tokens[replies.lasts] != END)
         if self.voice.taught:
             recited = np.isin(self.model.codec.fingerprints.of(replies), self.voice.taught.fingerprints)
-            merits -= RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
+            merits -= self.boldness * RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
         return merits + self.effort.clarity_weight * np.minimum(self.voice.clarity(batch) - np.log(CLEAR_ENOUGH), 0)

@@ -51,12 +51,12 @@ class Guide:
         logits = choices.log_probs + self.boldness * new * bonus - REPEAT_PENALTY * again
         logits -= EARLY_END_PENALTY * ((tokens == END) & (history.shape[1] < self.early[frontier.searches, None]))
         if self.voice.taught:
-            logits -= RECITED_END_PENALTY * ((tokens == END) & self._reciting(frontier)[:, None])
+            logits -= self.boldness * RECITED_END_PENALTY * ((tokens == END) & self._reciting(frontier)[:, None])
         return logits / (TEMPERATURE if history.size else self.opening_temperature)
 
     def leeway(self, frontier: Frontier) -> np.ndarray | float:
         """A model that has just said an example expects little but the end, so it gets more to choose from."""
-        return RECITED_LEEWAY * self._reciting(frontier) if self.voice.taught else 0.0
+        return self.boldness * RECITED_LEEWAY * self._reciting(frontier) if self.voice.taught else 0.0
 
     def _reciting(self, frontier: Frontier) -> np.ndarray:
         said = self.voice.model.codec.fingerprints.of_rows(frontier.history)

@@ -30,7 +30,7 @@ class Voice(NamedTuple):
         return np.array(self.model.knowledge.lengths)[functions]
 
     def wants_new_words(self, posts: Sequences) -> NDArray[np.bool_]:
-        """A reply may repeat an example as often as the examples repeat each other. A post's hash says which may not."""
+        """Replies may repeat an example as often as the examples repeat each other. A post's hash decides."""
         share = self.taught.repeated_share if self.taught else 1.0
         return np.array([zlib.crc32(tokens.tobytes()) >= share * 2**32 for tokens in posts])
 

@@ -73,7 +73,9 @@ class Inventory:
                 f'Unknown function "{name}": the model knows none of this kind. '
                 "Teach it with rejoinder adapt, or train on pairs with post_function and reply_function."
             )
-        hint = " No training pair had it: teach it with rejoinder adapt." if TAXONOMY.members(name) else ""
+        hint = (
+            " No training pair had it, but rejoinder adapt can teach it to replies." if TAXONOMY.members(name) else ""
+        )
         if nearest := self._nearest(_key(name)):
             hint += " Did you mean " + " or ".join(f'"{near}"' for near in nearest) + "?"
         listed = ", ".join(self.names[:30]) + (", ..." if len(self.names) > 30 else "")
