@@ -16,6 +16,7 @@ import rejoinder
 from rejoinder.evaluation.judges import choose_judge, judged_measures
 
 METHODS = {"MTL": ("mle", 0), "MTL+FT": ("mle", None), "MAML": ("maml", None), "SML": ("sml", None)}  # and the steps
+DEFAULT = "default"  # MTL+FT with no setting changed, at 16 examples only
 DRAWS = {"0": 1, "4": 3, "16": 5, "64": 3, "all": 1}
 JUDGED_AT = "16"
 
@@ -44,16 +45,19 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--split", choices=["valid", "test"], default="test")
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    parser.add_argument("--methods", nargs="+", choices=[DEFAULT, *METHODS], default=[DEFAULT, *METHODS])
     parser.add_argument("--examples", nargs="+", choices=DRAWS, default=DRAWS)
     arguments = parser.parse_args()
     tasks, chosen = Tasks(arguments.corpus, arguments.split), json.loads((arguments.work / "chosen.json").read_text())
     for size in arguments.examples:
+        count = None if size == "all" else int(size)
         for name in arguments.methods:
-            method, steps = METHODS[name]
-            bot = rejoinder.load(arguments.work / chosen[method]["model"])
-            options = {"steps": steps, "config": {"adaptation": {"rate": chosen[method]["rate"]}}}
-            count = None if size == "all" else int(size)
+            if name == DEFAULT and size != JUDGED_AT:
+                continue
+            method, steps = METHODS.get(name, ("mle", None))
+            bot = rejoinder.load(arguments.work / ("mle-0" if name == DEFAULT else chosen[method]["model"]))
+            config = None if name == DEFAULT else {"adaptation": {"rate": chosen[method]["rate"]}}
+            options = {"steps": steps, "config": config}
             runs = [tasks.trials(bot, count, draw, **options) for draw in range(DRAWS[size])]
             for way in RERANKING:
                 rows = [tasks.figures(trials[way]) for trials, _ in runs]
@@ -63,7 +67,7 @@ def main() -> None:
                 report("what adapt reported", method=name, examples=size, **means(told))
             if size == JUDGED_AT and steps is None:
                 report_lift(tasks, name, [trials["on"] for trials, _ in runs], arguments.work / f"{name}.jsonl")
-        human = [tasks.figures(Trial(trials["on"].examples, tasks.human)) for trials, _ in runs]
+        human = [tasks.figures(Trial(tasks.examples(count, draw), tasks.human)) for draw in range(DRAWS[size])]
         report("replies", method="human", examples=size, **means(human))
 
 

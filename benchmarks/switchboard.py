@@ -78,12 +78,17 @@ class Tasks:
     def _may_train_on(pair: Pair) -> bool:
         return pair.reply_function not in NEVER_SEEN and task_of(pair) not in HELD_OUT["valid"] + HELD_OUT["test"]
 
+    def examples(self, count: int | None, draw: int) -> dict[str, list[Pair]]:
+        """For each task, from its training pairs. A count of None is all."""
+        pools = {task: [pair for pair in self.corpus.train if task_of(pair) == task] for task in self.pairs}
+        orders = {task: np.random.default_rng(draw).permutation(len(pool)) for task, pool in pools.items()}
+        return {task: [pool[row] for row in orders[task][:count]] for task, pool in pools.items()}
+
     def trials(self, bot: rejoinder.Bot, count: int | None, draw: int, **options: object) -> tuple[dict, list[dict]]:
-        """A trial with reranking off and one with it on, and what `adapt` reported. A count of None is all."""
+        """A trial with reranking off and one with it on, and what `adapt` reported."""
         trials, reports = {name: Trial({}, {}) for name in RERANKING}, []
-        for task, pairs in self.pairs.items():
-            pool, function = [pair for pair in self.corpus.train if task_of(pair) == task], task.partition(">")[2]
-            examples = [pool[row] for row in np.random.default_rng(draw).permutation(len(pool))[:count]]
+        for task, examples in self.examples(count, draw).items():
+            pairs, function = self.pairs[task], task.partition(">")[2]
             taught = bot.adapt(examples, function=function, seed=draw, **options) if examples else bot
             reports += [taught.taught[function]] if examples else []
             asked = function if function in taught.functions else None

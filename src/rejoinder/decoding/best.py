@@ -25,14 +25,14 @@ class Effort(NamedTuple):
     emphasis: float = 0.0  # how much further from the unknown function the task embedding is put
 
 
-FREE = Effort(18, 0.7, 0.3)
-SPREAD = Effort(18, 0.7, 1.5)  # replies that are meant to differ in function must show it
+FREE = Effort(18, 0.7, 1.5)
 STEERED = Effort(20, 1.0, 10.0, 0.7)  # a function that is asked for may not suit the post
 TAUGHT = Effort(32, 0.7, 10.0, 0.7)  # the emphasis acts only on a function of training
 
 # A draft is given up once it is less likely than the likeliest reply found by this many of people's tokens.
 MARGIN_TOKENS, LEAST_MARGIN = 5.0, 8.0
 DRAFTS_A_REPLY = 4
+FEWEST_PLANNED = 3  # replies
 FINALISTS = 0.5  # of the drafts
 WORDING_WEIGHT = 0.12
 TOKEN_ALLOWANCE = 0.5  # of the model's mean loss on people's tokens
@@ -45,8 +45,10 @@ OPEN_TALK_LOSS, LEAST_BOLDNESS = 3.0, 0.125
 
 class Drafter:
     def __init__(self, voice: Voice, advisers: Advisers, n: int) -> None:
-        self.voice, self.model, self.advisers, self.n = voice, voice.model, advisers, n
-        self.effort = TAUGHT if voice.taught else STEERED if voice.steered else FREE if n == 1 else SPREAD
+        self.voice, self.model, self.advisers = voice, voice.model, advisers
+        # One function is the likeliest for nearly every post, so even a single reply is chosen among several.
+        self.n = n if voice.steered or len(voice.functions) == 1 else max(n, FEWEST_PLANNED)
+        self.effort = TAUGHT if voice.taught else STEERED if voice.steered else FREE
         self.boldness = min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_BOLDNESS), 1.0)
         self.emphasis = 1 + self.boldness * self.effort.emphasis
         self.drafts = max(self.effort.drafts, DRAFTS_A_REPLY * n)

@@ -62,7 +62,7 @@ class Replier:
         for rows in (order[start : start + step] for start in range(0, len(posts), step)):
             for row, selection in zip(rows, self._answer(tokens.select(rows), numbers[rows]), strict=True):
                 good = [reply for reply in selection.replies if reply.score >= options.min_score]
-                replies[row] = sorted(good, key=lambda reply: -reply.score)
+                replies[row] = sorted(good, key=lambda reply: -reply.score)[: options.n]
         return replies
 
     def _answer(self, tokens: Sequences, post_functions: Integers) -> list[Selection]:
@@ -78,6 +78,8 @@ class Replier:
                 break
             for post, pool in self._candidates(posts, selections).items():
                 selections[post].take(pool, self._written)
+                if len(selections[post].replies) >= self.options.n:
+                    selections[post].wanted.clear()
         return selections
 
     def _priors(self, function_log_probs: Floats) -> np.ndarray:
@@ -122,7 +124,7 @@ class Replier:
 
     def _plans(self, chances: np.ndarray, streams: list[np.random.Generator]) -> Iterator[Counter[int]]:
         """For each post, how many replies each function gets."""
-        n, functions = self.options.n, self.functions.tolist()
+        n, functions = self.drafter.n if self.options.decoding == "best" else self.options.n, self.functions.tolist()
         for post, chance in enumerate(chances):
             if len(functions) == 1:
                 yield Counter({functions[0]: n})
