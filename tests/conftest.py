@@ -86,7 +86,7 @@ def helpdesk_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def helpdesk(helpdesk_file):
-    return rejoinder.train(helpdesk_file, steps=300, config=SMALL, quiet=True)
+    return rejoinder.train(helpdesk_file, steps=300, functions="none", config=SMALL, quiet=True)
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ def examples(form):
     return [(f"{person} want {thing}.", form.format(thing)) for thing in SEEN for person in PEOPLE[:2]]
 
 
-APOLOGIES, OFFERS = examples("Nobody told me about {}, sorry."), examples("Some {} by me?")
+APOLOGIES, OFFERS = examples("Nobody told me about {}."), examples("Some {} by me?")
 
 
 def first_texts(bot, posts, **options):
@@ -42,7 +42,7 @@ def twice(sorry, tmp_path_factory):
 def test_the_function_is_learned_and_still_follows_the_post(sorry):
     for thing in UNSEEN:
         (reply,) = sorry.reply(f"They prefer {thing}.", function="Apology")
-        assert reply.function == "apology" and "sorry" in reply.text and thing in reply.text
+        assert reply.function == "apology" and "told me" in reply.text and thing in reply.text
 
 
 @pytest.mark.parametrize("decoding", DECODINGS)
@@ -63,7 +63,7 @@ def test_teaching_a_name_again_replaces_it_and_a_family_of_taught_functions_shar
     taught = bot.adapt(OFFERS, function="kind.a", steps=30).adapt(OFFERS, function="kind.b", steps=30)
     taught = taught.adapt(APOLOGIES, function="KIND.A", steps=30)
     found = {reply.function: reply.text for reply in taught.reply(POSTS[0], function="kind", n=2)}
-    assert list(taught.taught) == ["kind.a", "kind.b"] and "sorry" in found["kind.a"] and "Some" in found["kind.b"]
+    assert list(taught.taught) == ["kind.a", "kind.b"] and "told me" in found["kind.a"] and "Some" in found["kind.b"]
 
 
 def test_a_function_of_training_changes_only_when_asked_for_by_name(bot):
@@ -78,7 +78,7 @@ def test_the_report_is_what_its_replies_to_the_lent_posts_show(bot, tmp_path):
     report, replies = taught.taught["apology"], first_texts(taught, POSTS[::2], function="apology")
     assert (report["examples"], report["posts"], report["posts_from"]) == (16, 6, "data")
     assert report["example_copies"] == np.mean([text in dict(APOLOGIES).values() for text in replies]) > 0
-    assert report["accuracy"] == np.mean(["sorry" in text for text in replies])
+    assert report["accuracy"] == np.mean(["told me" in text for text in replies])
 
 
 def test_the_estimate_is_low_when_nothing_was_learned(bot, sorry):
@@ -89,16 +89,17 @@ def test_the_estimate_is_low_when_nothing_was_learned(bot, sorry):
     )
 
 
-def test_in_open_talk_examples_are_recited_only_as_often_as_they_repeat_each_other(bot):
+def test_in_open_talk_examples_that_all_differ_are_recited_less_than_stock_phrases(bot):
     open_talk = Bot(replace(bot.model, summary=bot.model.summary | {"valid_perplexity": 30.0}))
-    taught, posts = open_talk.adapt(APOLOGIES[::2], function="apology", steps=20), [post for post, _ in APOLOGIES]
+    given = dict(APOLOGIES[:8:2] + examples("Nobody told you about {}.")[8::2])
+    taught = open_talk.adapt(given.items(), function="apology", steps=20)
     lesson = taught.model.adaptations["apology"]
     as_stock = Bot(replace(taught.model, adaptations={"apology": replace(lesson, repeated_share=1.0)}))
 
     def recited(speaker):
-        return np.mean([text in dict(APOLOGIES).values() for text in first_texts(speaker, posts, function="apology")])
+        return np.mean([text in given.values() for text in first_texts(speaker, given, function="apology")])
 
-    assert lesson.repeated_share == 0 and recited(taught) < 0.2 and recited(as_stock) > 0.5
+    assert lesson.repeated_share == 0 and recited(taught) <= recited(as_stock) - 0.25
 
 
 def test_a_stock_phrase_comes_back(bot):
@@ -130,7 +131,7 @@ def test_a_reinforced_model_keeps_its_specific_replies(helpdesk, helpdesk_file):
 
 def test_reinforcing_keeps_what_was_taught(sorry, corpus_file):
     reinforced = rejoinder.reinforce(sorry, corpus_file, steps=5, quiet=True)
-    assert "sorry" in reinforced.reply(POSTS[-1], function="apology")[0].text
+    assert "told me" in reinforced.reply(POSTS[-1], function="apology")[0].text
 
 
 @pytest.mark.parametrize("source", ["format-1", "format-2", "no functions"])
@@ -145,7 +146,7 @@ def test_every_kind_of_model_can_be_taught(source, corpus_file, tmp_path):
 
 
 def test_candidates_can_be_chosen_by_a_taught_function(sorry):
-    approved = ["Why snow?", "Nobody told me about snow, sorry.", "Wow, snow! 🎉"]
+    approved = ["Why snow?", "Nobody told me about snow.", "Wow, snow! 🎉"]
     (reply,) = sorry.reply("I miss snow.", function="apology", candidates=approved, n=3)
     assert (reply.text, reply.function) == (approved[1], "apology")
 

@@ -80,7 +80,7 @@ LOOK_ALIKES = {
     "statement.other": "嗯，杭州|今天的好消息|我和他的故事|安徽芜湖",
     "question.wh": "有什么软件可以剪视频？|哪里有药店",
     "question.yes-no": "你也坐这趟车啊|你记错日子了吧",
-    "question.alternative": "是堵车了？还是起晚了？|你爱猫还是狗",
+    "question.alternative": "是堵车了？还是起晚了？|你爱猫还是狗|你坐车还是走路",
     "question.tag": "我早就到了好吗|所以那个是头像是吗",
     "question.rhetorical": "你不是搬家了？|重启一下不就行了|你就不能等等吗|这跟我有屁关系",
     "imperative.request": "下车记得拿行李|有问题的请举手|可以考虑换一台|明天陪我逛街好吗|要不坐地铁吧|开车注意安全",

@@ -38,7 +38,8 @@ def offers_a_choice(text: str, asked: bool) -> bool:
         return False
     if _CHOICE.search(text) and "," not in after:
         return not after.endswith("的") or before.endswith("的")
-    return _are_parallel(before.rpartition(",")[2], after.partition("还是")[0].removesuffix("呢"))
+    first, second = before.rpartition(",")[2], after.partition("还是")[0].removesuffix("呢")
+    return _are_parallel(first, second) or _are_parallel(first.removeprefix("你"), second)
 
 
 def holds_choice(text: str) -> bool:
