@@ -5,11 +5,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import torch
-from conftest import FORMS, PEOPLE, SMALL, THINGS, TOPICS, helpdesk_records, write_jsonl
+from conftest import FORMS, PEOPLE, SMALL, THINGS, TOPICS, helpdesk_records, toy_records, write_jsonl
 
 import rejoinder
 from rejoinder import Bot, Pair, RejoinderError
 from rejoinder.decoding.options import DECODINGS
+from rejoinder.decoding.voice import voices
 from rejoinder.evaluation.heat_map import task_attention
 
 SEEN, UNSEEN = THINGS[:8], THINGS[8:]
@@ -89,17 +90,18 @@ def test_the_estimate_is_low_when_nothing_was_learned(bot, sorry):
     )
 
 
-def test_in_open_talk_examples_that_all_differ_are_recited_less_than_stock_phrases(bot):
-    open_talk = Bot(replace(bot.model, summary=bot.model.summary | {"valid_perplexity": 30.0}))
-    given = dict(APOLOGIES[:8:2] + examples("Nobody told you about {}.")[8::2])
-    taught = open_talk.adapt(given.items(), function="apology", steps=20)
-    lesson = taught.model.adaptations["apology"]
-    as_stock = Bot(replace(taught.model, adaptations={"apology": replace(lesson, repeated_share=1.0)}))
+def test_reciting_an_example_costs_except_on_as_many_posts_as_the_examples_repeat(sorry):
+    def with_share(share):
+        lesson = replace(sorry.model.adaptations["apology"], repeated_share=share)
+        return Bot(replace(sorry.model, adaptations={"apology": lesson}))
 
-    def recited(speaker):
-        return np.mean([text in given.values() for text in first_texts(speaker, given, function="apology")])
-
-    assert lesson.repeated_share == 0 and recited(taught) <= recited(as_stock) - 0.25
+    for thing, is_example in [(SEEN[0], True), (UNSEEN[0], False)]:
+        (fresh,), (stock,) = (with_share(share).reply(f"I want {thing}.", function="apology") for share in (0, 1))
+        assert (stock.text in dict(APOLOGIES).values()) == is_example
+        assert fresh.score < stock.score if is_example else fresh == stock
+    (voice,) = voices(with_share(0.3).model, "apology")
+    posts = sorry.model.codec.posts([record["post"] for record in toy_records()])
+    assert voice.wants_new_words(posts).mean() == pytest.approx(0.7, abs=0.06)
 
 
 def test_a_stock_phrase_comes_back(bot):
