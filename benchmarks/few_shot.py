@@ -5,6 +5,7 @@ python benchmarks/few_shot.py switchboard WORK [--methods MTL+FT] [--examples 16
 
 import argparse
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -25,10 +26,10 @@ def joined(replies: dict[str, list]) -> list:
     return [reply for part in replies.values() for reply in part]
 
 
-def report_lift(tasks: Tasks, name: str, trials: list[Trial], record: Path) -> None:
+def report_lift(tasks: Tasks, name: str, trials: list[Trial], record: Path, involved: Sequence[str] = ()) -> None:
     posts, replies = [pair.post for pair in joined(tasks.pairs)], [joined(trial.replies) for trial in trials]
     record.write_text("".join(json.dumps(row) + "\n" for row in zip(posts, *replies, strict=True)))
-    judge = choose_judge(posts, None, "auto")
+    judge = choose_judge(posts, None, "auto", involved)
     human, *lifts = (
         found["lift"](np.ones(len(posts))) for found in judged_measures(judge, posts, [joined(tasks.human), *replies])
     )

@@ -1,7 +1,7 @@
 """Measuring several ways of replying in one pass of the judge, which is the slow part."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rejoinder import Bot, Pair
@@ -14,12 +14,14 @@ def answers(bot: Bot, pairs: list[Pair], **options: object) -> list[str]:
     return [found[0].text for found in bot.reply_many(pairs, **options)]
 
 
-def judged(pairs: list[Pair], replies: Mapping[str, list[str]], record: Path) -> dict[str, Row]:
+def judged(
+    pairs: list[Pair], replies: Mapping[str, list[str]], record: Path, involved: Sequence[str] = ()
+) -> dict[str, Row]:
     """The figures of `evaluate --judge`, with differences from the first row. `record` gets the replies, to read."""
     posts = [pair.post for pair in pairs]
     lines = [{"post": post} | {name: texts[row] for name, texts in replies.items()} for row, post in enumerate(posts)]
     record.write_text("".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines), "utf-8")
-    judge = choose_judge([pair.reply for pair in pairs], None, "auto")
+    judge = choose_judge([pair.reply for pair in pairs], None, "auto", involved)
     verdicts = zip(replies.items(), judged_measures(judge, posts, list(replies.values())), strict=True)
     systems = [(name, reply_measures(pairs, texts) | more) for (name, texts), more in verdicts]
     rows = bootstrap(systems, len(pairs))

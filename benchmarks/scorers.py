@@ -20,7 +20,7 @@ from rejoinder.corpus.batches import spread
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.words import words
 from rejoinder.evaluation.judges import other_posts
-from rejoinder.settings import SCORERS
+from rejoinder.settings import LEARNED_SCORERS
 
 APPROVED = 50
 THRESHOLDS = (0.5, 0.8, 0.9, 0.95, 0.99)
@@ -72,7 +72,7 @@ def main() -> None:
     contest = list(zip(posts + other_posts(posts), replies * 2, strict=True))
     true = np.arange(len(contest)) < len(pairs)
     rated = {path.stem: list(map(json.loads, path.read_text("utf-8").splitlines()))[1::2] for path in arguments.ratings}
-    for name in (name for name in SCORERS if name in bot.model.scorers):
+    for name in (name for name in LEARNED_SCORERS if name in bot.model.scorers):
         scores = np.array(bot.score(contest, scorer=name))
         agreement = {
             source: spearmanr(

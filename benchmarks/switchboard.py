@@ -65,14 +65,14 @@ class Tasks:
         self.pairs = {task: [pair for pair in pairs if task_of(pair) == task] for task in HELD_OUT[split]}
         self.human = {task: [pair.reply for pair in pairs] for task, pairs in self.pairs.items()}
 
-    def model(self, folder: Path, method: str, minutes: float, config: dict) -> rejoinder.Bot:
+    def model(self, folder: Path, method: str, minutes: float, config: dict, backbone: str = "lstm") -> rejoinder.Bot:
         """Trained without any held-out task or never-seen function, unless the folder holds it already."""
         if folder.exists():
             return rejoinder.load(folder)
         train, valid = (list(filter(self._may_train_on, pairs)) for pairs in (self.corpus.train, self.corpus.valid))
         config = config | {"meta": config.get("meta", {}) | {"tasks": META_TRAIN}}
         corpus = replace(self.corpus, train=train, valid=valid, test=[])
-        return rejoinder.train(corpus, out=folder, method=method, minutes=minutes, config=config)
+        return rejoinder.train(corpus, out=folder, backbone=backbone, method=method, minutes=minutes, config=config)
 
     @staticmethod
     def _may_train_on(pair: Pair) -> bool:
@@ -84,9 +84,16 @@ class Tasks:
         orders = {task: np.random.default_rng(draw).permutation(len(pool)) for task, pool in pools.items()}
         return {task: [pool[row] for row in orders[task][:count]] for task, pool in pools.items()}
 
-    def trials(self, bot: rejoinder.Bot, count: int | None, draw: int, **options: object) -> tuple[dict, list[dict]]:
+    def trials(
+        self,
+        bot: rejoinder.Bot,
+        count: int | None,
+        draw: int,
+        ways: Sequence[str] = tuple(RERANKING),
+        **options: object,
+    ) -> tuple[dict, list[dict]]:
         """A trial with reranking off and one with it on, and what `adapt` reported."""
-        trials, reports = {name: Trial({}, {}) for name in RERANKING}, []
+        trials, reports = {name: Trial({}, {}) for name in ways}, []
         for task, examples in self.examples(count, draw).items():
             pairs, function = self.pairs[task], task.partition(">")[2]
             taught = bot.adapt(examples, function=function, seed=draw, **options) if examples else bot

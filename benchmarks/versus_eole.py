@@ -18,8 +18,10 @@ import rejoinder
 from rejoinder.coherence.likelihood import LikelihoodScorer
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.tokenizer import END
-from rejoinder.models.hardware import choose_device, gains_from_bf16
-from rejoinder.settings import TextSettings
+from rejoinder.models.backbone import LSTM
+from rejoinder.models.hardware import choose_device, choose_dtype
+from rejoinder.models.kinds import kind_of
+from rejoinder.settings import Settings
 from rejoinder.training.recipe import learn_codec
 
 EOLE_SECONDS = 600
@@ -30,9 +32,9 @@ ROUNDS = 3
 class Comparison:
     def __init__(self, corpus: Path, eole: Path, work: Path) -> None:
         self.corpus, self.eole, self.work = corpus, eole, work
-        self.bf16 = gains_from_bf16(choose_device("cpu"))
+        self.bf16 = choose_dtype("auto", choose_device("cpu")).itemsize == 2
         pairs = Corpus.read([corpus])
-        self.codec = learn_codec(pairs.train, TextSettings())
+        self.codec = learn_codec(kind_of(LSTM), pairs.train, Settings(), choose_device("cpu"))
         # eole would give a cut reply an end token, so only whole replies are validated on.
         whole = zip(pairs.valid, self.codec.batch(pairs.valid)[0].replies, strict=True)
         self.valid = [pair for pair, tokens in whole if tokens[-1] == END][::2]

@@ -8,7 +8,7 @@ from conftest import SMALL, toy_records, write_jsonl
 
 import rejoinder
 from rejoinder import RejoinderError
-from rejoinder.settings import SCORERS
+from rejoinder.settings import LEARNED_SCORERS
 
 
 def contents(folder):
@@ -90,7 +90,7 @@ def test_a_model_of_format_2_still_gives_its_replies_and_scores():
     bot = rejoinder.load(Path(__file__).parent / "models" / "format-2")
     assert bot.reply("I want tea.", function="exclamation", min_score=0.5)[0].text == "Wow, tea! 🎉"
     assert bot.model.label(["Why tea?", "Wow, golf! 🎉"], "reply") == ["question.wh", "exclamation"]
-    for scorer in SCORERS:
+    for scorer in LEARNED_SCORERS:
         assert len(set(bot.score([("I miss tea.", "Why tea?"), ("I miss tea.", "Why golf?")], scorer=scorer))) == 2
 
 

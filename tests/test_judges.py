@@ -1,41 +1,19 @@
-import string
-
 import numpy as np
 import pytest
-import tokenizers
 import torch
 import transformers
+from tiny_bases import saved_base, saved_encoder
 
 import rejoinder
 from rejoinder import RejoinderError
-from rejoinder.evaluation.judges import EmbeddingJudge, LanguageJudge, other_posts
+from rejoinder.evaluation.judges import EmbeddingJudge, LanguageJudge, choose_judge, other_posts
 from rejoinder.models.pretrained.language import LanguageModel
 from rejoinder.models.pretrained.sentences import SentenceEncoder
-
-SIZES = {
-    "vocab_size": 120,
-    "hidden_size": 16,
-    "intermediate_size": 16,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 2,
-}
-
-
-def saved(folder, kind, config):
-    """A random model of a real architecture, with a token for each character."""
-    names = ["<pad>", "<unk>", *string.printable, *"你好吗猫狗天"]
-    backend = tokenizers.Tokenizer(
-        tokenizers.models.BPE({name: n for n, name in enumerate(names)}, [], unk_token="<unk>")
-    )
-    transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>").save_pretrained(folder)
-    torch.manual_seed(0)
-    kind(config(**SIZES, initializer_range=0.5)).save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")
 def language_folder(tmp_path_factory):
-    return saved(tmp_path_factory.mktemp("language"), transformers.LlamaForCausalLM, transformers.LlamaConfig)
+    return saved_base(tmp_path_factory.mktemp("language"))
 
 
 @pytest.fixture(scope="module")
@@ -45,14 +23,16 @@ def language(language_folder):
 
 @torch.no_grad()
 def plain_log_probs(language, context, text):
-    tokens = torch.tensor(language.tokenizer(context + text)["input_ids"])
-    log_probs = language.model(tokens[None]).logits[0, :-1].log_softmax(dim=1)
-    return log_probs[torch.arange(len(tokens) - 1), tokens[1:]][-len(text) :].numpy()
+    before, after = map(language.base.tokenizer.encode, (context, text))
+    tokens = torch.tensor(before + after)
+    model = transformers.AutoModelForCausalLM.from_pretrained(language.base.origin.name)
+    log_probs = model(tokens[None]).logits[0, :-1].log_softmax(dim=1)
+    return log_probs[torch.arange(len(tokens) - 1), tokens[1:]][-len(after) :].numpy()
 
 
 def test_packed_scoring_equals_one_text_at_a_time(language):
     requests = [
-        (context, text) for text in ["a", "bc", "long " * 30, "more " * 40, "a"] for context in ["x", "why not?"]
+        (context, text) for text in ["a", "bc", "long " * 30, "more " * 20, "a"] for context in ["x", "why not?"]
     ]
     for request, scored in zip(requests, language.score(requests), strict=True):
         np.testing.assert_allclose(scored.log_probs, plain_log_probs(language, *request), atol=1e-3)
@@ -62,12 +42,14 @@ def test_lift_counts_only_new_words_and_fluency_counts_all(language):
     post, other = "About 50 miles.", "Nice hat"
     found = LanguageJudge(language)([(post, other, reply) for reply in ["Mileage, far? nice", post, ""]])
     own, others = (plain_log_probs(language, f"A: {text}\nB:", " Mileage, far? nice") for text in (post, other))
-    assert found["lift"] == pytest.approx([(own - others)[10:13].sum(), 0, 0], abs=1e-3) and found["lift"][0]
+    start, end = (len(language.base.tokenizer.encode(text)) for text in (" Mileage,", " Mileage, far"))
+    new = slice(start + (language.base.tokenizer.tokenize(" far")[0] == "Ġ"), end)  # a lone space is in no word
+    assert found["lift"] == pytest.approx([(own - others)[new].sum(), 0, 0], abs=1e-3) and found["lift"][0]
     assert found["fluency"][1] == pytest.approx(plain_log_probs(language, "B:", f" {post}").mean(), abs=1e-3)
 
 
 def test_chinese_lift_is_a_difference_of_cosines_without_the_posts_characters(tmp_path):
-    encoder = SentenceEncoder(saved(tmp_path, transformers.BertModel, transformers.BertConfig), "cpu")
+    encoder = SentenceEncoder(saved_encoder(tmp_path), "cpu")
 
     def cosine(*texts):
         means = [encoder.model(**encoder.tokenizer(text, return_tensors="pt"))[0][0].mean(dim=0) for text in texts]
@@ -97,3 +79,11 @@ def test_a_missing_extra_or_judge_is_named(bot, corpus_file, tmp_path, monkeypat
     monkeypatch.setattr("rejoinder.models.pretrained.hub.find_spec", lambda _: None)
     with pytest.raises(RejoinderError, match=r"rejoinder\[pretrained\]"):
         rejoinder.evaluate(bot, data=corpus_file, judge=True)
+
+
+def test_the_judge_is_no_kin_of_what_wrote_or_rewarded_the_replies(language_folder, tmp_path, monkeypatch):
+    for name in ("SmolLM2-135M", "gpt2"):
+        (tmp_path / name).symlink_to(language_folder)
+    monkeypatch.setenv("REJOINDER_MODELS", str(tmp_path))
+    for involved, judge in [("distilbert/distilgpt2", "SmolLM2-135M"), ("HuggingFaceTB/SmolLM2-135M-Instruct", "gpt2")]:
+        assert choose_judge(["Hello"], None, "cpu", ["lstm", involved]).name.endswith(judge)

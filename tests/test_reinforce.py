@@ -10,7 +10,7 @@ import rejoinder
 from rejoinder import RejoinderError
 from rejoinder.coherence.likelihood import BackwardScorer
 from rejoinder.corpus.words import words
-from rejoinder.settings import REWARDS
+from rejoinder.settings import LEARNED_SCORERS
 from rejoinder.training import reinforcing
 from rejoinder.training.budget import Budget
 
@@ -26,7 +26,7 @@ def same(first, second):
     return all(torch.equal(first[name], second[name]) for name in first)
 
 
-@pytest.mark.parametrize("reward", [*REWARDS, "bilinear+dual+adversarial"])
+@pytest.mark.parametrize("reward", [*LEARNED_SCORERS, "dual", "bilinear+dual+adversarial"])
 def test_every_reward_trains_logs_and_reloads(helpdesk, helpdesk_file, tmp_path, reward):
     before = {name: weight.clone() for name, weight in helpdesk.model.backbone.weights.items()}
     rejoinder.reinforce(helpdesk, helpdesk_file, out=tmp_path / "new", steps=6, reward=reward, config=QUICK, quiet=True)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import shlex
 import time
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,14 +21,28 @@ from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.heat_map import check_picture_destination
 from rejoinder.functions.examples import Examples, Lesson
 from rejoinder.functions.labels import Label, as_records, label_rows
+from rejoinder.models.backbone import Origin
+from rejoinder.models.kinds import kind_of
 from rejoinder.models.model import Model
-from rejoinder.models.pretrained.hub import check_installed
+from rejoinder.models.pretrained.hub import HOW_TO_INSTALL, check_installed, is_installed
 from rejoinder.progress import Reporter
-from rejoinder.settings import MAX_SEED, METHODS, SCORERS, Config, Settings, check_choice, check_number, check_rewards
+from rejoinder.settings import (
+    MAX_SEED,
+    METHODS,
+    PRETRAINED_SCORERS,
+    SCORERS,
+    CoherenceSettings,
+    Config,
+    Settings,
+    check_choice,
+    check_number,
+    check_rewards,
+)
 from rejoinder.storage import CORPUS_FOLDER, MODEL_FOLDER
 from rejoinder.training.budget import Budget
 
 if TYPE_CHECKING:
+    from rejoinder.coherence.scorer import Scorer
     from rejoinder.evaluation.comparison import System
     from rejoinder.evaluation.intervals import Row
 
@@ -74,6 +90,7 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     functions: str = "auto",
+    backbone: PathName = "lstm",
     method: str = "mle",
     reward: str = "auto",
     config: Config = None,
@@ -87,26 +104,41 @@ def train(
 
     `minutes` bounds the whole call, and is 10 when neither it nor `steps` is given. It counts from `started`,
     a reading of `time.monotonic`, or else from now. `reward` is "auto" for a model with scorers, "none" for
-    likelihood alone, or a reward to go on to reinforce the model with.
+    likelihood alone, or a reward to go on to reinforce the model with. `backbone` is "lstm", or the name or folder
+    of a pretrained language model.
     """
     budget = Budget.checked(minutes, steps, started or time.monotonic())
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
     use_functions = check_choice("functions", functions, ("auto", "none")) == "auto"
     method = check_choice("method", method, METHODS)
-    rewards, settings = check_rewards(reward, alone=["auto", "none"]), Settings.load(config)
+    kind = kind_of(Origin(os.fspath(backbone) if isinstance(backbone, os.PathLike) else backbone))
+    rewards, settings = _rewards(reward, alone=["auto", "none"]), kind.settings(config)
     if out is not None:
         MODEL_FOLDER.check_destination(Path(out), force)
     pairs, reporter = _corpus(corpus, format), Reporter(quiet)
     pairs.check_trainable()
+    if base := kind.better_base([pair.reply for pair in spread(pairs.train, 200)], len(pairs.train)):
+        reporter.note(_too_few(pairs, out, base, format))
 
     from rejoinder.models.hardware import choose_device
     from rejoinder.training.recipe import train_model
 
-    model = train_model(pairs, settings, method, rewards, budget, seed, use_functions, choose_device(device), reporter)
+    target = choose_device(device)
+    model = train_model(kind, pairs, settings, method, rewards, budget, seed, use_functions, target, reporter)
     reporter.note(
         f"Kept step {model.summary['kept_step']:,}: validation perplexity {model.summary['valid_perplexity']:.1f}."
     )
     return _saved(model, out, force)
+
+
+def _too_few(corpus: Corpus, out: PathName | None, base: str, format: str | None) -> str:
+    command = ["rejoinder", "train", str(corpus.source), "--out", f"{out or 'bot'}-pretrained", "--backbone", base]
+    command += ["--format", format] if format else []
+    return (
+        f"Warning: {len(corpus.train):,} pairs are too few for the LSTM to learn a language from. Unless they are "
+        "set answers that come again and again, its replies will be poor. Training goes on, but a pretrained model "
+        f"should do far better:\n  {'' if is_installed() else HOW_TO_INSTALL + ' && '}{shlex.join(command)}"
+    )
 
 
 def load(folder: PathName, *, device: str = "auto") -> Bot:
@@ -137,13 +169,13 @@ def reinforce(
     """Train a copy of a model on a reward, after learning any scorer that it lacks. The budget is as in `train`."""
     budget = Budget.checked(minutes, steps, started or time.monotonic())
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
-    rewards = check_rewards(reward, alone=["none"])
+    rewards = _rewards(reward, alone=["none"])
     if out is not None:
         MODEL_FOLDER.check_destination(Path(out), force)
     start = _bot(model, device).model
     settings = Settings.load(config, start.settings)
-    if (settings.text, settings.model) != (start.settings.text, start.settings.model):
-        raise RejoinderError("A trained model keeps its [text] and [model] settings. Leave them out of the config.")
+    if any(getattr(settings, part) != getattr(start.settings, part) for part in ("text", "model", "lora")):
+        raise RejoinderError("A trained model keeps its [text], [model] and [lora] settings. Leave them out.")
     pairs = _corpus(corpus, format)
     pairs.check_trainable()
 
@@ -176,15 +208,40 @@ def adapt(
 def score(
     pairs: PathName | Iterable[Pair | tuple[str, str]],
     *,
-    model: Bot | PathName,
-    scorer: str = "coherence",
+    model: Bot | PathName | None = None,
+    scorer: str | None = None,
+    encoder: PathName | None = None,
+    language_model: PathName | None = None,
     format: str | None = None,
     device: str = "auto",
 ) -> list[float]:
-    """How well each reply fits its post, for every row of a file or a list. Higher is better."""
-    check_choice("scorer", scorer, SCORERS)
-    rows = read_rows(Path(pairs), format) if isinstance(pairs, str | os.PathLike) else pairs
-    return _bot(model, device).score(rows, scorer=scorer)
+    """How well each reply fits its post, for every row of a file or a list. Higher is better.
+
+    The scorer is the model's "coherence" or, with no model, "relevance". `encoder` and `language_model` name other
+    pretrained models for the scorers that use one.
+    """
+    name = check_choice("scorer", scorer or ("relevance" if model is None else "coherence"), SCORERS)
+    given = {"encoder": encoder, "language_model": language_model}
+    chosen = {key: os.fspath(value) for key, value in given.items() if value is not None}
+    rows = read_rows(Path(pairs), format) if isinstance(pairs, str | os.PathLike) else as_pairs(pairs)
+    if name in PRETRAINED_SCORERS:
+        return _pretrained_scorer(name, Settings.load({"coherence": chosen}).coherence, device)(rows).tolist()
+    if model is None or chosen:
+        raise RejoinderError(
+            f"The {name} scorer is learned with a model. Give it --model, and no pretrained one, "
+            f"or choose from {', '.join(PRETRAINED_SCORERS)}."
+        )
+    return _bot(model, device).score(rows, scorer=name)
+
+
+@lru_cache(maxsize=2)
+def _pretrained_scorer(name: str, settings: CoherenceSettings, device: str) -> Scorer:
+    """Kept, since opening its models takes seconds."""
+    check_installed()
+
+    from rejoinder.coherence.catalogue import pretrained_scorer
+
+    return pretrained_scorer(name, settings, device)
 
 
 def evaluate(
@@ -228,17 +285,19 @@ def evaluate(
     bots = [_bot(model, device) for model in given]
     if heat_map is not None:
         bots[0].draw_attention(heat_map, force=force)
-    Reporter(quiet).note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
+    reporter = Reporter(quiet)
+    reporter.note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
 
     from rejoinder.evaluation.comparison import compare
     from rejoinder.evaluation.judges import choose_judge
 
     name = None if isinstance(judge, bool) else str(judge)
-    chosen_judge = choose_judge([pair.reply for pair in chosen], name, device) if judge else None
-    systems = [
-        _system(bot.name, bot, steering and candidates is None, decoding=decoding, seed=seed, candidates=candidates)
-        for bot in bots
-    ]
+    involved = [used for bot in bots for used in bot.model.relies_on]
+    chosen_judge = choose_judge([pair.reply for pair in chosen], name, device, involved) if judge else None
+    if chosen_judge:
+        reporter.note(f"The judge is {chosen_judge.name}.")
+    options = {"decoding": decoding, "seed": seed, "candidates": candidates}
+    systems = [_system(bot.name, bot, reporter, steering and candidates is None, **options) for bot in bots]
     return compare(systems, corpus.train, chosen, hits, chosen_judge)
 
 
@@ -257,20 +316,32 @@ def demo(
 
     from rejoinder.evaluation.comparison import compare
 
-    systems = [_system(bot.name, bot), _system("likelihood alone", bot, decoding="beam")]
+    systems = [
+        _system(bot.name, bot, Reporter(quiet)),
+        _system("likelihood alone", bot, Reporter(quiet), decoding="beam"),
+    ]
     return bot, compare(systems, corpus.train, spread(corpus.test, 1000), hits=False, judge=None)
 
 
-def _system(name: str, bot: Bot, steering: bool = False, **options: Any) -> System:
+def _system(name: str, bot: Bot, reporter: Reporter, steering: bool = False, **options: Any) -> System:
     from rejoinder.evaluation.comparison import System
 
-    def answer(posts: Sequence[Pair], n: int) -> list[list[str]]:
-        return [[reply.text for reply in found] for found in bot.reply_many(posts, n=n, **options)]
+    def answer(posts: Sequence[Pair], n: int, function: str | None = None) -> list[list[str]]:
+        parts = reporter.in_parts(posts, bot.model.backbone.most_rows // (4 * n) + 1, "Replying")
+        replies = (found for part in parts for found in bot.reply_many(part, n=n, function=function, **options))
+        return [[reply.text for reply in found] for found in replies]
 
     def steer(posts: Sequence[Pair], function: str) -> list[str]:
-        return [found[0].text if found else "" for found in bot.reply_many(posts, function=function, **options)]
+        return [found[0] if found else "" for found in answer(posts, 1, function)]
 
     return System(name, bot.model, answer, steer if steering else None)
+
+
+def _rewards(reward: str, alone: list[str]) -> tuple[str, ...]:
+    rewards = check_rewards(reward, alone)
+    if set(rewards) & set(PRETRAINED_SCORERS):
+        check_installed()
+    return rewards
 
 
 def _bot(model: Bot | PathName, device: str) -> Bot:

@@ -23,6 +23,7 @@ from rejoinder.settings import SCORERS, Config, Settings, check_choice
 
 if TYPE_CHECKING:
     from rejoinder.candidates.source import Choosers
+    from rejoinder.coherence.scorer import Scorer
     from rejoinder.decoding.advisers import Advisers
 
 PathName = str | os.PathLike[str]
@@ -34,6 +35,7 @@ class Bot:
 
     def __init__(self, model: Model, name: str = "model") -> None:
         self.model, self.name = model, name
+        self._scorers: dict[str, Scorer] = {}
 
     def __repr__(self) -> str:
         return f"Bot({self.name!r}, functions={self.functions})"
@@ -126,8 +128,9 @@ class Bot:
         """How well each reply fits its post. Higher is better."""
         from rejoinder.coherence.catalogue import open_scorer
 
-        judge = open_scorer(self.model, check_choice("scorer", scorer, SCORERS))
-        return judge(self.model.labelled(as_pairs(pairs), "post")).tolist()
+        if (name := check_choice("scorer", scorer, SCORERS)) not in self._scorers:
+            self._scorers[name] = open_scorer(self.model, name)
+        return self._scorers[name](self.model.labelled(as_pairs(pairs), "post")).tolist()
 
     def adapt(
         self,

@@ -1,13 +1,16 @@
 """Progress, on standard error."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 _SECONDS_BETWEEN_LINES = 15
+
+Item = TypeVar("Item")
 
 
 class Reporter:
@@ -16,6 +19,15 @@ class Reporter:
 
     def note(self, text: str) -> None:
         self.console.print(text)
+
+    def in_parts(self, items: Sequence[Item], size: int, title: str) -> Iterator[Sequence[Item]]:
+        """With a line now and then, if the work on them is slow."""
+        last_line = time.monotonic()
+        for start in range(0, len(items), size):
+            if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                self.note(f"{title}: {start:,} of {len(items):,}")
+                last_line = time.monotonic()
+            yield items[start : start + size]
 
     @contextmanager
     def bar(self, title: str) -> Iterator["Bar"]:

@@ -12,7 +12,9 @@ from typing import Any, Literal, Self, get_args
 from rejoinder.errors import RejoinderError
 
 MAX_SEED = 2**63 - 1
-SCORERS = ("coherence", "cosine", "bilinear", "match-pyramid", "backward", "topic", "adversarial")
+LEARNED_SCORERS = ("coherence", "cosine", "bilinear", "match-pyramid", "backward", "topic", "adversarial")
+PRETRAINED_SCORERS = ("relevance", "embedding", "pmi")
+SCORERS = (*LEARNED_SCORERS, *PRETRAINED_SCORERS)
 REWARDS = (*SCORERS, "dual")
 METHODS = ("mle", "maml", "sml")
 
@@ -48,6 +50,20 @@ class ModelSettings:
 
 
 @dataclass(frozen=True)
+class LoraSettings:
+    rank: int = _number(8, 1, 256)
+
+
+@dataclass(frozen=True)
+class DecodingSettings:
+    """For `best`, as shares of what suits a model that is quick and knows little."""
+
+    effort: float = _number(1.0, 0.1, 4.0)  # drafts
+    boldness: float = _number(1.0, 0.05, 1.0)  # the lean towards rare and topical words, against likely wording
+    pull: float = _number(0.0, 0.0, 100.0)  # of each token of a draft towards a function that is asked for
+
+
+@dataclass(frozen=True)
 class TrainingSettings:
     optimizer: Literal["adamw", "sgd"] = "adamw"
     rate: float = _number(0.01, 1e-7, 100.0)
@@ -60,6 +76,8 @@ class TrainingSettings:
     rare_repeats: int = _number(6, 1, 100)  # the most times that a pair with a rare function comes in an epoch
     hidden_posts: float = _number(0.08, 0.0, 0.9)  # the share taken as empty, to learn P(reply) beside P(reply | post)
     patience: int = _number(3, 1, 1_000_000)  # epochs without a gain before stopping
+    most_epochs: int = _number(0, 0, 1_000_000)  # where minutes allow more; 0 is no limit
+    validation_pairs: int = _number(1500, 1, 1_000_000)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     shortlist: bool = True  # estimate a flat softmax from a sample of the vocabulary
 
@@ -80,6 +98,8 @@ class CoherenceSettings:
     repeat_penalty: float = _number(3.0, 0.0, 100.0)
     length_penalty: float = _number(2.0, 0.0, 100.0)  # for each usual length that a reply runs past the first
     likelihood: float = _number(0.1, 0.0, 100.0)  # the weight of the loss on human pairs
+    encoder: str = "auto"  # the model behind `embedding`
+    language_model: str = "auto"  # the one behind `pmi`
 
 
 @dataclass(frozen=True)
@@ -110,7 +130,9 @@ class AdaptationSettings:
 class Settings:
     text: TextSettings = TextSettings()
     model: ModelSettings = ModelSettings()
+    lora: LoraSettings = LoraSettings()
     training: TrainingSettings = TrainingSettings()
+    decoding: DecodingSettings = DecodingSettings()
     coherence: CoherenceSettings = CoherenceSettings()
     meta: MetaSettings = MetaSettings()
     adaptation: AdaptationSettings = AdaptationSettings()
@@ -178,6 +200,10 @@ def _checked(setting: dataclasses.Field[Any], value: Any, name: str) -> Any:
         return tuple(value)
     if choices := get_args(setting.type):
         return check_choice(name, value, choices)
+    if setting.type is str:
+        if not isinstance(value, str) or not value.strip():
+            raise RejoinderError(f"{name} is {value!r}. It must be a model's name or folder, or auto.")
+        return value
     if setting.type is bool:
         if not isinstance(value, bool):
             raise RejoinderError(f"{name} is {value!r}. It must be true or false.")

@@ -88,6 +88,9 @@ def train(
     steps: Steps = None,
     seed: Annotated[int, Option(help="Sets the first weights and the order of the pairs.")] = 0,
     functions: Annotated[str, Option(metavar="auto|none", help="auto labels what has no label.")] = "auto",
+    backbone: Annotated[
+        str, Option(metavar="lstm|NAME", help="A pretrained language model's name or folder suits a small corpus.")
+    ] = "lstm",
     method: Annotated[str, Option(metavar="mle|maml|sml", help="Likelihood alone, or then meta-learning.")] = "mle",
     reward: Annotated[
         str,
@@ -112,6 +115,7 @@ def train(
         steps=steps,
         seed=seed,
         functions=functions,
+        backbone=backbone,
         method=method,
         reward=reward,
         config=config,
@@ -240,8 +244,13 @@ def reply(
 @app.command()
 def score(
     pairs: Annotated[Path, Argument(metavar="PAIRS", help="A JSON Lines, CSV or TSV file of pairs.")],
-    model: Annotated[Path, Option("--model", metavar="MODEL", help="The model whose scorers to use.")],
-    scorer: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(SCORERS)}.")] = "coherence",
+    model: Annotated[Path | None, Option("--model", metavar="MODEL", help="The model whose scorers to use.")] = None,
+    scorer: Annotated[
+        str | None,
+        Option(metavar="NAME", help=f"One of {', '.join(SCORERS)}. [default: coherence with --model, else relevance]"),
+    ] = None,
+    encoder: Annotated[str | None, Option(metavar="NAME", help="Another sentence encoder, or its folder.")] = None,
+    language_model: Annotated[str | None, Option(metavar="NAME", help="Another language model, or its folder.")] = None,
     format: Format = None,
     device: Device = "auto",
     as_json: AsJson = False,
@@ -251,7 +260,10 @@ def score(
     from rejoinder.corpus.readers import read_rows
 
     rows = read_rows(pairs, format)
-    output.show_scores(rows, rejoinder.score(rows, model=model, scorer=scorer, device=device), as_json)
+    scores = rejoinder.score(
+        rows, model=model, scorer=scorer, encoder=encoder, language_model=language_model, device=device
+    )
+    output.show_scores(rows, scores, as_json)
 
 
 @app.command()

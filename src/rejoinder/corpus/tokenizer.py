@@ -92,12 +92,16 @@ class Tokenizer:
     @cached_property
     def texts(self) -> list[str]:
         """What each token says. END and the bytes say nothing."""
-        vocabulary, silent = self._backend.get_vocab(), {_END_NAME, *_BYTE_NAMES}
-        return ["" if name in silent else name for name in sorted(vocabulary, key=vocabulary.__getitem__)]
+        silent = {_END_NAME, *_BYTE_NAMES}
+        return ["" if name in silent else name for name in self._names]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        vocabulary = self._backend.get_vocab()
+        return sorted(vocabulary, key=vocabulary.__getitem__)
 
     def _tokens_matching(self, pattern: re.Pattern[str]) -> NDArray[np.int64]:
-        tokens = sorted(token for name, token in self._backend.get_vocab().items() if pattern.fullmatch(name))
-        return np.array(tokens, dtype=np.int64)
+        return np.array([token for token, name in enumerate(self._names) if pattern.fullmatch(name)], dtype=np.int64)
 
 
 def _mark_start(text: str) -> str:

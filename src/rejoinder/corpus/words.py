@@ -1,6 +1,10 @@
 """Words as the measures count them, whatever the model's tokens are."""
 
 import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 COPIED_SHARE = 0.6  # a reply with this share of its distinct words in the post is a copy
 
@@ -15,9 +19,12 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold().replace("’", "'"))
 
 
-def word_spans(text: str) -> list[tuple[str, int, int]]:
-    """The same words, each with its start and end in the text."""
-    return [(found[0].casefold(), *found.span()) for found in _WORD.finditer(text.replace("’", "'"))]
+def in_words(text: str, spans: Sequence[tuple[int, int]], chosen: Callable[[str], bool]) -> NDArray[np.bool_]:
+    """For each span of the text's characters, whether it touches a word whose stem is chosen."""
+    flags = np.zeros(len(text), dtype=bool)
+    for found in _WORD.finditer(text.replace("’", "'")):
+        flags[found.start() : found.end()] = chosen(stem(found[0].casefold()))
+    return np.array([flags[start:end].any() for start, end in spans], dtype=bool)
 
 
 def stem(word: str) -> str:

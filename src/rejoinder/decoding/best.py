@@ -3,6 +3,7 @@
 The values here and in the guide were chosen on validation posts.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from rejoinder.corpus.batches import Batch, Integers, Sequences, places_in_groups
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Advisers
-from rejoinder.decoding.guide import Guide
+from rejoinder.decoding.guide import CLEAR_ENOUGH, Guide
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.strategies import walk
 from rejoinder.decoding.voice import Voice
@@ -20,14 +21,14 @@ from rejoinder.models.backbone import Scores
 
 class Effort(NamedTuple):
     drafts: int  # for a post, at least
-    opening_temperature: float  # of the first token
+    temperatures: tuple[float, float]  # of the first token, and of the others
     clarity_weight: float  # of log P(function | reply)
     emphasis: float = 0.0  # how much further from the unknown function the task embedding is put
 
 
-FREE = Effort(18, 0.7, 1.5)
-STEERED = Effort(20, 1.0, 10.0, 0.7)  # a function that is asked for may not suit the post
-TAUGHT = Effort(32, 0.7, 10.0, 0.7)  # the emphasis acts only on a function of training
+FREE = Effort(18, (0.7, 0.75), 1.5)
+STEERED = Effort(20, (1.0, 0.6), 10.0, 0.7)  # a function that is asked for may not suit the post
+TAUGHT = Effort(32, (1.0, 1.2), 10.0, 0.7)  # the emphasis acts only on a function of training
 
 # A draft is given up once it is less likely than the likeliest reply found by this many of people's tokens.
 MARGIN_TOKENS, LEAST_MARGIN = 5.0, 8.0
@@ -38,9 +39,8 @@ WORDING_WEIGHT = 0.12
 TOKEN_ALLOWANCE = 0.5  # of the model's mean loss on people's tokens
 CUT_PENALTY = 3.0
 RECITING_PENALTY = 12.0
-CLEAR_ENOUGH = 0.7  # past this probability of its function a reply gains nothing, or stock phrases would always win
 # Where people's replies are more predictable than open talk, as set answers are, an unlikely word is a mistake.
-OPEN_TALK_LOSS, LEAST_BOLDNESS = 3.0, 0.125
+OPEN_TALK_LOSS, LEAST_OPENNESS = 3.0, 0.125
 
 
 class Drafter:
@@ -49,9 +49,10 @@ class Drafter:
         # One function is the likeliest for nearly every post, so even a single reply is chosen among several.
         self.n = n if voice.steered or len(voice.functions) == 1 else max(n, FEWEST_PLANNED)
         self.effort = TAUGHT if voice.taught else STEERED if voice.steered else FREE
-        self.boldness = min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_BOLDNESS), 1.0)
-        self.emphasis = 1 + self.boldness * self.effort.emphasis
-        self.drafts = max(self.effort.drafts, DRAFTS_A_REPLY * n)
+        self.openness = min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_OPENNESS), 1.0)
+        self.boldness = self.openness * self.model.settings.decoding.boldness
+        self.emphasis = 1 + self.openness * self.effort.emphasis
+        self.drafts = math.ceil(self.model.settings.decoding.effort * max(self.effort.drafts, DRAFTS_A_REPLY * n))
 
     def search(
         self,
@@ -68,8 +69,9 @@ class Drafter:
             group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
         frontier.keep = [1] * len(owners)
         frontier.margin = max(MARGIN_TOKENS * self.model.token_loss, LEAST_MARGIN)
-        temperature = self.effort.opening_temperature
-        guide = Guide(self.voice, self.advisers.topic, posts, owners, functions, temperature, self.boldness)
+        guide = Guide(
+            self.voice, self.advisers.topic, posts, owners, functions, self.effort.temperatures, self.openness
+        )
         walk(frontier, np.repeat(np.arange(len(owners)), sizes), np.concatenate(groups), guide, guide.leeway)
 
     def rank(
@@ -96,5 +98,6 @@ class Drafter:
         merits -= CUT_PENALTY * (replies.tokens[replies.lasts] != END)
         if self.voice.taught:
             recited = np.isin(self.model.codec.fingerprints.of(replies), self.voice.taught.fingerprints)
-            merits -= self.boldness * RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
-        return merits + self.effort.clarity_weight * np.minimum(self.voice.clarity(batch) - np.log(CLEAR_ENOUGH), 0)
+            merits -= self.openness * RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
+        clarities = self.voice.clarity(replies, batch.reply_functions)
+        return merits + self.effort.clarity_weight * np.minimum(clarities - np.log(CLEAR_ENOUGH), 0)

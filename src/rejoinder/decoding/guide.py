@@ -6,6 +6,7 @@ from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Topic
 from rejoinder.decoding.search import Frontier
+from rejoinder.decoding.strategies import PLAUSIBLE_GAP
 from rejoinder.decoding.voice import Voice
 from rejoinder.models.backbone import Choices
 
@@ -16,7 +17,8 @@ REPEAT_PENALTY = 1.0
 EARLY_END_PENALTY = 1.3
 RECITED_END_PENALTY, RECITED_LEEWAY = 5.0, 3.0  # where a draft has just the words of an example
 EARLY = 0.75  # of the mean length of people's replies
-TEMPERATURE = 0.6
+PULL_LEEWAY = 3.0
+CLEAR_ENOUGH = 0.7  # past this probability of its function a reply gains nothing, or stock phrases would always win
 
 
 class Guide:
@@ -27,16 +29,18 @@ class Guide:
         posts: Sequences,
         owners: Integers,
         functions: Integers,
-        opening_temperature: float,
-        boldness: float,
+        temperatures: tuple[float, float],
+        openness: float,
     ) -> None:
         """Each search has a post, which `owners` names, and a function."""
         self.voice, self.fresh = voice, voice.wants_new_words(posts)[owners]
         self.examples = voice.taught.fingerprints if voice.taught else np.empty(0, dtype=np.int64)
-        self.stems, self.topic, self.owners, self.boldness = voice.model.codec.stems, topic, owners, boldness
+        self.stems, self.topic, self.owners = voice.model.codec.stems, topic, owners
+        self.openness, self.boldness = openness, openness * voice.model.settings.decoding.boldness
+        self.functions, self.pull = functions, voice.model.settings.decoding.pull * voice.steered
         self.in_post = self.stems.said_in(posts)
         self.queries = topic.queries(posts) if topic else np.empty(0)
-        self.early, self.opening_temperature = EARLY * voice.lengths(functions), opening_temperature
+        self.early, self.temperatures = EARLY * voice.lengths(functions), temperatures
 
     def __call__(self, frontier: Frontier, choices: Choices) -> np.ndarray:
         """Logits for the choices, (rows, k)."""
@@ -51,12 +55,26 @@ class Guide:
         logits = choices.log_probs + self.boldness * new * bonus - REPEAT_PENALTY * again
         logits -= EARLY_END_PENALTY * ((tokens == END) & (history.shape[1] < self.early[frontier.searches, None]))
         if self.voice.taught:
-            logits -= self.boldness * RECITED_END_PENALTY * ((tokens == END) & self._reciting(frontier)[:, None])
-        return logits / (TEMPERATURE if history.size else self.opening_temperature)
+            logits -= self.openness * RECITED_END_PENALTY * ((tokens == END) & self._reciting(frontier)[:, None])
+        if self.pull:
+            logits += self.pull * self._clarities(frontier, choices)
+        return logits / self.temperatures[bool(history.size)]
+
+    def _clarities(self, frontier: Frontier, choices: Choices) -> np.ndarray:
+        """log P(function | the reply so far and each plausible token), up to what is clear enough."""
+        rows, columns = (choices.log_probs > choices.log_probs[:, :1] - PLAUSIBLE_GAP - PULL_LEEWAY).nonzero()
+        texts = np.column_stack([frontier.history[rows], choices.tokens[rows, columns]]).astype(np.int32)
+        replies = Sequences(texts.ravel(), np.arange(len(texts) + 1) * texts.shape[1])
+        clarities = np.full(choices.tokens.shape, -np.inf)
+        clarities[rows, columns] = self.voice.clarity(replies, self.functions[frontier.searches[rows]])
+        return np.minimum(clarities, np.log(CLEAR_ENOUGH))
 
     def leeway(self, frontier: Frontier) -> np.ndarray | float:
         """A model that has just said an example expects little but the end, so it gets more to choose from."""
-        return self.boldness * RECITED_LEEWAY * self._reciting(frontier) if self.voice.taught else 0.0
+        usual = PULL_LEEWAY if self.pull else 0.0
+        return (
+            np.maximum(self.openness * RECITED_LEEWAY * self._reciting(frontier), usual) if self.voice.taught else usual
+        )
 
     def _reciting(self, frontier: Frontier) -> np.ndarray:
         said = self.voice.model.codec.fingerprints.of_rows(frontier.history)

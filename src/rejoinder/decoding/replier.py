@@ -57,7 +57,8 @@ class Replier:
         rows_each = (
             self.drafter.drafts if options.decoding == "best" else options.n * BEAM_WIDTHS.get(options.decoding, 1)
         )
-        order, step = np.argsort(tokens.lengths, kind="stable"), max(1, _ROWS_AT_ONCE[options.decoding] // rows_each)
+        step = max(1, min(_ROWS_AT_ONCE[options.decoding], self.voice.decoder.most_rows) // rows_each)
+        order = np.argsort(tokens.lengths, kind="stable")
         replies: list[list[Reply]] = [[] for _ in posts]
         for rows in (order[start : start + step] for start in range(0, len(posts), step)):
             for row, selection in zip(rows, self._answer(tokens.select(rows), numbers[rows]), strict=True):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rejoinder.corpus.batches import Batch, Integers, Sequences
+from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.adaptation import Adaptation
 from rejoinder.models.backbone import Decoder, Floats, Scores
@@ -34,13 +34,13 @@ class Voice(NamedTuple):
         share = self.taught.repeated_share if self.taught else 1.0
         return np.array([zlib.crc32(tokens.tobytes()) >= share * 2**32 for tokens in posts])
 
-    def clarity(self, batch: Batch) -> Floats:
+    def clarity(self, replies: Sequences, functions: Integers) -> Floats:
         """log P(function | reply), for the function that each reply was written with."""
-        model, functions = self.model, batch.reply_functions
+        model = self.model
         if self.taught:
-            return model.clarity(self.taught, batch.replies)
-        log_probs = model.knowledge.classifiers["reply"].log_probs(model.codec.features, batch.replies)
-        return np.where(functions == UNKNOWN, 0, log_probs[np.arange(len(batch)), functions])
+            return model.clarity(self.taught, replies)
+        log_probs = model.knowledge.classifiers["reply"].log_probs(model.codec.features, replies)
+        return np.where(functions == UNKNOWN, 0, log_probs[np.arange(len(replies)), functions])
 
 
 def taught_voice(model: Model, adaptation: Adaptation, decoder: Decoder) -> Voice:

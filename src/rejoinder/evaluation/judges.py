@@ -1,30 +1,55 @@
 """Pretrained models that judge relevance and fluency. They never train, rank or filter a reply."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from rejoinder.corpus.words import is_chinese, stem, word_spans, words
+from rejoinder.corpus.words import in_words, is_chinese, stem, words
+from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.measures import Measure, mean
-from rejoinder.models.pretrained.language import LanguageModel
-from rejoinder.models.pretrained.sentences import SentenceEncoder
+from rejoinder.models.pretrained.hub import lasting_name
 
-LANGUAGE_JUDGE = "HuggingFaceTB/SmolLM2-135M"
-CHINESE_JUDGE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+if TYPE_CHECKING:  # they import transformers, which is an extra
+    from rejoinder.models.pretrained.language import LanguageModel
+    from rejoinder.models.pretrained.sentences import SentenceEncoder
+
+LANGUAGE_JUDGES = ("HuggingFaceTB/SmolLM2-135M", "openai-community/gpt2")
+CHINESE_JUDGES = ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",)
+_FAMILIES = ("smollm", "gpt2")  # their members learned from the same text, or from one another
 
 Case = tuple[str, str, str]  # a post, another post, and a reply to the first
 
 
 class Judge(Protocol):
+    name: str
+
     def __call__(self, cases: Sequence[Case]) -> dict[str, np.ndarray]:
         """A measure's name to its value for each case."""
 
 
-def choose_judge(replies: list[str], name: str | None, device: str) -> Judge:
-    if is_chinese(replies):
-        return EmbeddingJudge(SentenceEncoder(name or CHINESE_JUDGE, device))
-    return LanguageJudge(LanguageModel(name or LANGUAGE_JUDGE, device))
+def choose_judge(replies: list[str], name: str | None, device: str, involved: Sequence[str] = ()) -> Judge:
+    """`involved` names the models that wrote or rewarded the replies. Neither they nor their kin may judge."""
+    chinese = is_chinese(replies)
+    offered = (name,) if name else CHINESE_JUDGES if chinese else LANGUAGE_JUDGES
+    if not (fair := [judge for judge in offered if _family(judge) not in map(_family, involved)]):
+        raise RejoinderError(
+            f"{' and '.join(offered)} cannot judge a model that was built on or rewarded by the same or its like. "
+            "Name another with --judge-model."
+        )
+    from rejoinder.models.pretrained.language import LanguageModel
+    from rejoinder.models.pretrained.sentences import SentenceEncoder
+
+    return (
+        EmbeddingJudge(SentenceEncoder(fair[0], device)) if chinese else LanguageJudge(LanguageModel(fair[0], device))
+    )
+
+
+def _family(name: str) -> str:
+    return next((family for family in _FAMILIES if family in Path(name).name.casefold()), lasting_name(name))
 
 
 def other_posts(posts: Sequence[str], seed: int = 0) -> list[str]:
@@ -47,35 +72,31 @@ class LanguageJudge:
     """Lift: how much likelier the reply's new words are after its own post than after the other."""
 
     def __init__(self, model: LanguageModel) -> None:
-        self.model = model
+        self.model, self.name = model, model.base.origin.name
 
     def __call__(self, cases: Sequence[Case]) -> dict[str, np.ndarray]:
-        new = [_new_characters(case) for case in cases]
-        counted = [row for row, flags in enumerate(new) if flags.any()]
+        is_new = list(map(_newness, cases))
+        counted = [row for row, case in enumerate(cases) if any(is_new[row](stem(word)) for word in words(case[2]))]
         requests = [(f"A: {cases[row][side]}\nB:", f" {cases[row][2]}") for side in (0, 1) for row in counted]
         scored = iter(self.model.score([*requests, *(("B:", f" {reply}") for _, _, reply in cases)]))
         lifts = np.zeros(len(cases))
         for sign in (1, -1):
             for row, (log_probs, spans) in zip(counted, scored, strict=False):
-                lifts[row] += sign * log_probs[[new[row][start:end].any() for start, end in spans]].sum()
+                lifts[row] += sign * log_probs[in_words(f" {cases[row][2]}", spans, is_new[row])].sum()
         return {"lift": lifts, "fluency": np.array([alone.log_probs.mean() for alone in scored])}
 
 
-def _new_characters(case: Case) -> np.ndarray:
-    """For each character of the reply and the space before it, whether it is in a word that neither post has."""
-    post, other, reply = case
-    said = {stem(word) for word in words(f"{post} {other}")}
-    flags = np.zeros(len(reply) + 1, dtype=bool)
-    for word, start, end in word_spans(f" {reply}"):
-        flags[start:end] = stem(word) not in said
-    return flags
+def _newness(case: Case) -> Callable[[str], bool]:
+    """Whether neither post has a stem."""
+    said = {stem(word) for word in words(f"{case[0]} {case[1]}")}
+    return lambda found: found not in said
 
 
 class EmbeddingJudge:
     """Lift: how much nearer the reply is to its own post than to the other, without the characters of either."""
 
     def __init__(self, encoder: SentenceEncoder) -> None:
-        self.encoder = encoder
+        self.encoder, self.name = encoder, encoder.name
 
     def __call__(self, cases: Sequence[Case]) -> dict[str, np.ndarray]:
         posts, others, _ = zip(*cases, strict=True)

@@ -23,6 +23,17 @@ Scores = NDArray[np.float64]
 TASK_SHIFT = "function.shift"  # a weight that `with_weights` may bring, which is added to every task embedding
 
 
+class Origin(NamedTuple):
+    """What a backbone is built on."""
+
+    name: str
+    revision: str | None = None  # the commit, for a model from the hub
+    fingerprint: str | None = None  # tells a copy of that model from any other
+
+
+LSTM = Origin("lstm")
+
+
 class Sizes(NamedTuple):
     vocabulary: int
     post_functions: int  # not counting the unknown one
@@ -73,6 +84,10 @@ class Likelihood(NamedTuple):
 class Decoder(Protocol):
     """A state is never changed in place, so one model can serve many threads."""
 
+    @property
+    def most_rows(self) -> int:
+        """How many are worth decoding side by side."""
+
     def encode(self, posts: Sequences, post_functions: Integers) -> tuple[Any, Floats]:
         """Read posts. Also give the log-probability of each reply function, as in `Likelihood.functions`."""
 
@@ -90,6 +105,9 @@ class Decoder(Protocol):
 
 
 class Backbone(Decoder, Protocol):
+    @property
+    def origin(self) -> Origin: ...
+
     @property
     def weights(self) -> Mapping[str, Tensor]:
         """The weights that train and are saved, by name."""

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import safetensors.torch
 
-from rejoinder.corpus.tokenizer import Tokenizer
-from rejoinder.errors import RejoinderError
+from rejoinder.errors import RejoinderError, Unavailable
 from rejoinder.functions.inventory import Inventory
 from rejoinder.models import stored
+from rejoinder.models.backbone import Origin
 from rejoinder.models.card import model_card
 from rejoinder.models.hardware import choose_device, keep_freed_memory
-from rejoinder.models.lstm.backbone import Lstm
+from rejoinder.models.kinds import kind_of
 from rejoinder.models.model import Codec, Model
 from rejoinder.models.upgrades import upgrade
 from rejoinder.settings import Settings
@@ -23,8 +23,11 @@ _STRUCTURE = "structure"
 
 def save_model(model: Model, folder: Path, force: bool = False) -> None:
     functions, groups = stored.pack(model.knowledge, model.adaptations)
+    name, revision, fingerprint = model.backbone.origin
     manifest = {
-        "backbone": "lstm",
+        "backbone": name,
+        "revision": revision,
+        "fingerprint": fingerprint,
         "settings": model.settings.to_dict(),
         "post_functions": model.codec.post_functions.counts,
         "reply_functions": model.codec.reply_functions.counts,
@@ -33,7 +36,7 @@ def save_model(model: Model, folder: Path, force: bool = False) -> None:
         "summary": model.summary,
     }
     tensors = dict(model.backbone.weights)
-    for prefix, group in {**model.scorers, _STRUCTURE: model.structure, **groups}.items():
+    for prefix, group in {**stored.trimmed(model.scorers), _STRUCTURE: model.structure, **groups}.items():
         tensors |= {f"{prefix}{_SEPARATOR}{name}": weight for name, weight in group.items()}
     weights = {name: weight.detach().cpu().contiguous() for name, weight in tensors.items()}
     with MODEL_FOLDER.write(folder, manifest, force) as staging:
@@ -49,8 +52,9 @@ def load_model(folder: Path, device: str = "auto") -> Model:
     keep_freed_memory()
     try:
         settings = Settings.from_dict(manifest["settings"])
+        kind = kind_of(Origin(manifest["backbone"], manifest.get("revision"), manifest.get("fingerprint")))
         codec = Codec(
-            Tokenizer.from_json((folder / "tokenizer.json").read_text("utf-8")),
+            kind.saved_tokenizer((folder / "tokenizer.json").read_text("utf-8"), settings, target),
             Inventory(manifest["post_functions"], manifest["unlabelled"][0]),
             Inventory(manifest["reply_functions"], manifest["unlabelled"][1]),
             settings.text,
@@ -62,10 +66,13 @@ def load_model(folder: Path, device: str = "auto") -> Model:
         for key in [key for key in weights if _SEPARATOR in key]:
             prefix, name = key.split(_SEPARATOR)
             groups.setdefault(prefix, {})[name] = weights.pop(key).to(target)
-        backbone = Lstm.restore(settings.model, codec.sizes, {name: w.to(target) for name, w in weights.items()})
+        backbone = kind.restore(codec.tokenizer, settings, codec.sizes, {n: w.to(target) for n, w in weights.items()})
         knowledge, adaptations = stored.unpack(manifest, groups)
         structure = groups.pop(_STRUCTURE, {})
-        return Model(codec, backbone, knowledge, settings, manifest["summary"], log, groups, structure, adaptations)
+        scorers = stored.padded(groups, len(codec.tokenizer))
+        return Model(codec, backbone, knowledge, settings, manifest["summary"], log, scorers, structure, adaptations)
+    except Unavailable:
+        raise
     except Exception as error:  # tokenizers raises plain Exception
         raise RejoinderError(
             f"{folder} is a damaged model ({error}). Restore it from a copy, or train again."

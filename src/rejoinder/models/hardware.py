@@ -21,7 +21,12 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def gains_from_bf16(device: torch.device) -> bool:
+def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+    bf16 = precision == "bf16" or (precision == "auto" and _gains_from_bf16(device))
+    return torch.bfloat16 if bf16 else torch.float32
+
+
+def _gains_from_bf16(device: torch.device) -> bool:
     """A processor without bf16 instructions emulates them, more slowly than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

@@ -120,6 +120,11 @@ class Model:
         """Nats for a token of people's held-out replies."""
         return math.log(self.summary["valid_perplexity"])
 
+    @property
+    def relies_on(self) -> list[str]:
+        """What it is built on, and the pretrained models that have rewarded it."""
+        return [self.backbone.origin.name, *filter(None, self.summary.get("rewarded_by", "").split(", "))]
+
     @cached_property
     def taught(self) -> Inventory:
         return Inventory({name: adaptation.report.get("examples", 0) for name, adaptation in self.adaptations.items()})

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 from rejoinder.corpus.batches import Batch, divide
 from rejoinder.models.backbone import Backbone
-from rejoinder.models.hardware import threads_for
 
 _TOKENS_AT_ONCE = 3000
 
@@ -18,7 +17,6 @@ def token_log_probs(backbone: Backbone, batch: Batch) -> NDArray[np.float64]:
     scores = np.empty(len(batch.replies.tokens))
     for rows in divide(np.argsort(lengths, kind="stable"), lengths, _TOKENS_AT_ONCE) if len(batch) else ():
         part = batch.select(rows)
-        with threads_for(len(rows)):
-            log_probs = backbone.likelihood(part).tokens.double().cpu().numpy()
+        log_probs = backbone.likelihood(part).tokens.double().cpu().numpy()
         scores[batch.replies.offsets[rows][part.replies.owners] + part.replies.places] = log_probs
     return scores

@@ -1,9 +1,10 @@
-"""What a model knows of functions, as the manifest's fields and groups of tensors, and back."""
+"""What a model holds beside its backbone, as the manifest's fields and groups of tensors, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from rejoinder.functions.classifier import Classifier
@@ -12,6 +13,8 @@ from rejoinder.functions.tasks import Task
 from rejoinder.models.adaptation import Adaptation
 
 Groups = dict[str, dict[str, Tensor]]
+
+_TOKEN_TABLES = {("cosine", "vectors"), ("topic", "posts"), ("topic", "replies")}
 
 
 def pack(knowledge: Knowledge, adaptations: Mapping[str, Adaptation]) -> tuple[dict[str, Any], Groups]:
@@ -40,6 +43,22 @@ def unpack(manifest: Mapping[str, Any], groups: Groups) -> tuple[Knowledge, dict
             changes=changes, detector=_classifier(tensors) if tensors else None, fingerprints=fingerprints, **fields
         )
     return Knowledge(manifest["labellers"], classifiers, manifest["lengths"], tasks), adaptations
+
+
+def trimmed(scorers: Groups) -> Groups:
+    """A token that the corpus lacks has a row of zeros. Those come last, and are most of a pretrained vocabulary."""
+    return _with_tables(scorers, lambda table: table[: max(table.any(dim=1).nonzero()[:, 0].tolist(), default=0) + 1])
+
+
+def padded(scorers: Groups, vocabulary: int) -> Groups:
+    return _with_tables(scorers, lambda table: F.pad(table, (0, 0, 0, vocabulary - len(table))))
+
+
+def _with_tables(scorers: Groups, change: Callable[[Tensor], Tensor]) -> Groups:
+    return {
+        scorer: {name: change(weight) if (scorer, name) in _TOKEN_TABLES else weight for name, weight in group.items()}
+        for scorer, group in scorers.items()
+    }
 
 
 def _tensors(classifier: Classifier) -> dict[str, Tensor]:

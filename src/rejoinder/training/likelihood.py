@@ -9,7 +9,7 @@ import torch
 from rejoinder.corpus.batches import Batch, Integers
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.backbone import Backbone, Scores
-from rejoinder.models.hardware import gains_from_bf16
+from rejoinder.models.hardware import choose_dtype
 from rejoinder.models.scoring import token_log_probs
 from rejoinder.settings import TrainingSettings
 from rejoinder.training.objective import Outcome, Progress, WeightSets
@@ -43,7 +43,7 @@ class LikelihoodObjective:
         self.earlier_epochs = earlier_epochs
         self.valid = replace(valid, reply_functions=np.full_like(valid.reply_functions, UNKNOWN))
         self.device = next(iter(backbone.weights.values())).device
-        self.bf16 = settings.precision == "bf16" or (settings.precision == "auto" and gains_from_bf16(self.device))
+        self.bf16 = choose_dtype(settings.precision, self.device) == torch.bfloat16
 
     @property
     def weights(self) -> WeightSets:

@@ -12,21 +12,20 @@ import torch
 from rejoinder.corpus.batches import Batch, spread, spread_rows
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.splits import Corpus
-from rejoinder.corpus.tokenizer import Tokenizer
 from rejoinder.functions.inventory import Inventory
 from rejoinder.functions.knowledge import SIDES
 from rejoinder.models.hardware import keep_freed_memory
-from rejoinder.models.lstm.backbone import Lstm
+from rejoinder.models.kinds import Kind
 from rejoinder.models.model import Codec, Model
 from rejoinder.progress import Reporter
-from rejoinder.settings import Settings, TextSettings, TrainingSettings
+from rejoinder.settings import Settings, TrainingSettings
 from rejoinder.training import scorers
 from rejoinder.training.budget import Budget
 from rejoinder.training.labelling import Labelling
 from rejoinder.training.meta_stage import check_tasks, meta_train
 from rejoinder.training.policy import frozen_copy
 from rejoinder.training.reinforcing import reinforce
-from rejoinder.training.run import MOST_VALIDATION_PAIRS, Run, Stage
+from rejoinder.training.run import Run, Stage
 
 
 class _Plan(NamedTuple):
@@ -49,15 +48,15 @@ _SCORERS = [
 _CALIBRATION = _Plan("coherence", "Calibration", scorers.learn_calibration, 1, 0.02)
 
 
-def learn_codec(pairs: list[Pair], settings: TextSettings) -> Codec:
+def learn_codec(kind: Kind, pairs: list[Pair], settings: Settings, device: torch.device) -> Codec:
     """With no functions yet."""
     # Each text once: a conversation's turn is both a reply and the next post.
     texts = list(dict.fromkeys(text for pair in pairs for text in (pair.post, pair.reply)))
-    tokenizer = Tokenizer.train(texts, settings.vocabulary, settings.merges)
-    return Codec(tokenizer, Inventory({}), Inventory({}), settings)
+    return Codec(kind.new_tokenizer(texts, settings, device), Inventory({}), Inventory({}), settings.text)
 
 
 def train_model(
+    kind: Kind,
     corpus: Corpus,
     settings: Settings,
     method: str,
@@ -72,7 +71,7 @@ def train_model(
     keep_freed_memory()
     if "none" in rewards:
         settings = replace(settings, training=replace(settings.training, hidden_posts=0.0))
-    codec = learn_codec(corpus.train, settings.text)
+    codec = learn_codec(kind, corpus.train, settings, device)
     train, cut = codec.batch(corpus.train)
     reporter.note(
         f"{len(train):,} training pairs, {len(codec.tokenizer):,} tokens in the vocabulary. Cut to the model's window: "
@@ -90,13 +89,14 @@ def train_model(
         plans += [_reinforcement(rewards, 25, 0.25), _CALIBRATION]
     with _seeded(seed, device):
         counts = np.bincount(train.replies.tokens, minlength=len(codec.tokenizer))
-        backbone = Lstm.create(settings.model, codec.sizes, counts, device)
+        backbone = kind.create(codec.tokenizer, settings, codec.sizes, counts, device)
         summary = {
             **{f"{split}_pairs": count for split, count in corpus.counts()["splits"].items()},
             **{f"cut_{side}": count for side, count in cut.items()},
             "reply_tokens": float(train.replies.lengths.mean()),
             "vocabulary": len(codec.tokenizer),
             "weights": sum(weight.numel() for weight in backbone.weights.values()),
+            "backbone": backbone.origin.name,
             "seed": seed,
             "method": method,
             "reward": "+".join(rewards),
@@ -169,7 +169,8 @@ def _reinforcement(rewards: Sequence[str], time: float, steps: float) -> _Plan:
 
 
 def _held_out(model: Model, corpus: Corpus) -> Batch:
-    return model.codec.batch(model.labelled(spread(corpus.valid, MOST_VALIDATION_PAIRS), *SIDES))[0]
+    pairs = spread(corpus.valid, model.settings.training.validation_pairs)
+    return model.codec.batch(model.labelled(pairs, *SIDES))[0]
 
 
 def _numbered(model: Model, pairs: list[Pair], budget: Budget) -> Batch:

@@ -36,9 +36,11 @@ class Learner:
         """Both terms are for each human token, so that their balance does not move with the drawn replies' length."""
         batch, settings = self.view(batch), self.policy.settings
         loss, figures = self.policy.loss(self.draw(batch, settings.samples))
+        loss = loss / (settings.samples * len(batch.replies.tokens))
+        if not settings.likelihood:
+            return loss, figures
         anchor = self.anchor.losses(batch, progress)
-        loss = loss / (settings.samples * len(batch.replies.tokens)) + settings.likelihood * anchor.losses["reply"]
-        return loss, figures | anchor.figures
+        return loss + settings.likelihood * anchor.losses["reply"], figures | anchor.figures
 
     def validate(self, weights: Mapping[str, Tensor]) -> dict[str, float]:
         return self.health.check(weights) | {

@@ -6,8 +6,11 @@ from dataclasses import replace
 from rejoinder.coherence.bilinear import Discriminator, DiscriminatorScorer
 from rejoinder.coherence.catalogue import coherence_scorer, open_scorer, word_vectors
 from rejoinder.coherence.likelihood import BackwardScorer
+from rejoinder.coherence.pretrained import PretrainedScorer
+from rejoinder.coherence.scorer import Scorer
 from rejoinder.corpus.batches import Batch, random_batches, spread_rows
 from rejoinder.models.backbone import Backbone
+from rejoinder.models.pretrained.hub import lasting_name
 from rejoinder.training.health import REPLIES, Health
 from rejoinder.training.likelihood import LikelihoodObjective
 from rejoinder.training.loop import Pace
@@ -28,6 +31,7 @@ def reinforce(run: Run, stage: Stage, names: Sequence[str]) -> None:
     backward = frozen_copy(model.backbone.with_weights(model.scorers["backward"]))
     discriminator = Discriminator(word_vectors(model))
     discriminator.load_state_dict(model.scorers.get("adversarial") or model.scorers["bilinear"], strict=False)
+    scorers: list[Scorer] = []
 
     def reward(name: str) -> Reward:
         min_max = settings.scaling == "min-max" or (settings.scaling == "auto" and name in _MIN_MAX_AS_PUBLISHED)
@@ -35,8 +39,8 @@ def reinforce(run: Run, stage: Stage, names: Sequence[str]) -> None:
             return Reward(DiscriminatorScorer(codec, discriminator).by_token, min_max)
         if name == "dual":
             return Reward(whole_reply(BackwardScorer(codec, backward), codec), min_max)
-        scorer = coherence_scorer(fixed, repeat_credit=0) if name == "coherence" else open_scorer(fixed, name)
-        return Reward(whole_reply(scorer, codec), min_max)
+        scorers.append(coherence_scorer(fixed, repeat_credit=0) if name == "coherence" else open_scorer(fixed, name))
+        return Reward(whole_reply(scorers[-1], codec), min_max)
 
     learners = {"reply": _learner(run, model.backbone, list(map(reward, names)), lambda batch: batch)}
     if "dual" in names:
@@ -58,6 +62,8 @@ def reinforce(run: Run, stage: Stage, names: Sequence[str]) -> None:
         model.scorers["adversarial"] = discriminator.state_dict()
     last, held_out = model.log[-1], LikelihoodObjective(model.backbone, valid, training, run.generator)
     model.summary["valid_perplexity"] = held_out.validate(objective.weights)["valid_perplexity"]
+    if used := [name for scorer in scorers if isinstance(scorer, PretrainedScorer) for name in scorer.used]:
+        model.summary["rewarded_by"] = ", ".join(dict.fromkeys([*model.relies_on[1:], *map(lasting_name, used)]))
     model.summary.pop("collapse", None)
     model.summary.update(reinforced_steps=last["step"], kept_reinforced_step=kept["step"])
     if "collapse" in last:

@@ -1,7 +1,7 @@
 """What the stages of one training run share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +16,9 @@ from rejoinder.training.likelihood import LikelihoodObjective, function_repeats
 from rejoinder.training.loop import Entry, Pace, fit
 from rejoinder.training.objective import Objective
 
-MOST_VALIDATION_PAIRS = 1500
 FEWEST_STEPS_AN_EPOCH = 20
 _FEWEST_VALIDATION_PAIRS = 64
+_FEWEST_STEPS = 200  # that a limit on epochs leaves
 
 
 class Stage(NamedTuple):
@@ -48,6 +48,9 @@ class Run:
     def fit_likelihood(
         self, stage: Stage, backbone: Backbone, train: Batch, valid: Batch, settings: TrainingSettings
     ) -> Entry:
+        if settings.most_epochs and not stage.budget.steps:
+            steps = max(settings.most_epochs * len(train.replies.tokens) // settings.batch_tokens, _FEWEST_STEPS)
+            stage = stage._replace(budget=replace(stage.budget, steps=steps))
         return self.fit(stage, *self.likelihood(backbone, train, valid, settings), settings)
 
     def likelihood(
@@ -66,7 +69,8 @@ class Run:
 
     def pace(self, valid: Batch, least: int) -> Pace:
         """Validate each epoch, more often on a large corpus, but never so often that it takes a tenth of the time."""
-        every = max(min(len(self.train), 20 * MOST_VALIDATION_PAIRS), 3 * len(valid), least)
+        most = self.model.settings.training.validation_pairs
+        every = max(min(len(self.train), 20 * most), 3 * len(valid), least)
         return Pace(len(self.train), every, len(valid.replies.tokens))
 
     def held_out(self, stage: Stage, pairs_a_second: float) -> Batch:

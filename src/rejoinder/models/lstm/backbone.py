@@ -1,6 +1,7 @@
 """The LSTM encoder-decoder behind the backbone protocol."""
 
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,8 +10,8 @@ from torch import Tensor
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
-from rejoinder.functions.inventory import UNKNOWN
-from rejoinder.models.backbone import TASK_SHIFT, Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
+from rejoinder.models.backbone import LSTM, TASK_SHIFT, Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
+from rejoinder.models.conditioning import Conditioning
 from rejoinder.models.hardware import threads_for
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.network import Memory, Network
@@ -26,7 +27,7 @@ _DECODER_PARTS = ("decoder.", "readout.", "output.")
 class _Encoded(NamedTuple):
     memory: Memory
     carries: list[Carry]
-    post_functions: Tensor
+    post_functions: Integers
 
 
 class _State(NamedTuple):
@@ -38,8 +39,10 @@ class _State(NamedTuple):
 
 
 class Lstm:
+    origin, most_rows = LSTM, 2000
+
     def __init__(self, settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Tensor]) -> None:
-        self._network = Network(settings, sizes, weights)
+        self._network, self._conditioning = Network(settings, sizes, weights), Conditioning(weights, sizes)
 
     @classmethod
     def create(cls, settings: ModelSettings, sizes: Sizes, token_counts: Integers, device: torch.device) -> Self:
@@ -64,7 +67,7 @@ class Lstm:
         return own | {"embedding.output": table.view_as(table)}  # a view has a gradient of its own
 
     def task_embeddings(self, post_functions: Integers, reply_functions: Integers) -> Tensor:
-        return self._network.task_embeddings(self._tensor(post_functions), self._tensor(reply_functions))
+        return self._conditioning.task_embeddings(post_functions, reply_functions)
 
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         return type(self)(self._network.settings, self._network.sizes, {**self.weights, **weights})
@@ -72,11 +75,14 @@ class Lstm:
     def likelihood(
         self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: Collection[str] = ()
     ) -> Likelihood:
+        with threads_for(len(batch)) if torch.is_inference_mode_enabled() else nullcontext():
+            return self._likelihood(batch, dropout, estimate, second_order)
+
+    def _likelihood(self, batch: Batch, dropout: float, estimate: bool, second_order: Collection[str]) -> Likelihood:
         network, fused = self._network, not second_order
         # No gradient of an adaptable weight passes through the encoder, whose first derivative is then enough.
         memory, carries = self._read(batch.posts, dropout, fused=set(second_order) <= {*self.adaptable, TASK_SHIFT})
-        post_functions = self._tensor(batch.post_functions)
-        tasks = network.task_embeddings(post_functions, self._tensor(batch.reply_functions))
+        tasks = self.task_embeddings(batch.post_functions, batch.reply_functions)
         packing = Packing.of(batch.replies, network.device)
         inputs = torch.cat([packing.tokens.new_full((len(batch),), END), packing.tokens])[packing.previous]
         words, gates = network.feed(inputs, tasks.index_select(0, packing.sequence), dropout)
@@ -89,7 +95,7 @@ class Lstm:
         features = network.features(states, words, memory, packing.grid)
         log_probs = network.output().target_log_probs(features, packing.tokens, estimate)
         in_order = torch.empty_like(log_probs).index_copy(0, packing.source, log_probs)
-        return Likelihood(in_order, network.function_log_probs(memory, post_functions))
+        return Likelihood(in_order, self._conditioning.function_log_probs(memory.last, batch.post_functions))
 
     def _read(self, posts: Sequences, dropout: float, fused: bool) -> tuple[Memory, list[Carry]]:
         """A post with many replies is read once."""
@@ -103,17 +109,13 @@ class Lstm:
     @torch.inference_mode()
     def encode(self, posts: Sequences, post_functions: Integers) -> tuple[_Encoded, Floats]:
         with threads_for(len(posts)):
-            encoded = _Encoded(*self._network.read(posts, 0.0, fused=True), self._tensor(post_functions))
-        return encoded, self._network.function_log_probs(encoded.memory, encoded.post_functions).cpu().numpy()
+            encoded = _Encoded(*self._network.read(posts, 0.0, fused=True), post_functions)
+        return encoded, self._conditioning.function_log_probs(encoded.memory.last, post_functions).cpu().numpy()
 
     @torch.inference_mode()
     def start(self, encoded: _Encoded, posts: Integers, reply_functions: Integers, emphasis: float = 1.0) -> _State:
         rows = self._tensor(posts)
-        post_functions, functions = encoded.post_functions[rows], self._tensor(reply_functions)
-        tasks = self._network.task_embeddings(post_functions, functions)
-        if emphasis != 1:
-            unknown = self._network.task_embeddings(post_functions, torch.full_like(functions, UNKNOWN))
-            tasks = unknown.lerp(tasks, emphasis)
+        tasks = self._conditioning.task_embeddings(encoded.post_functions[posts], reply_functions, emphasis)
         carries = [carry.select(rows) for carry in encoded.carries]
         return _State(*self._compact(encoded.memory, posts), tasks, carries, self._network.output())
 

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from rejoinder.corpus.batches import Sequences
-from rejoinder.models.backbone import TASK_SHIFT, Sizes
+from rejoinder.models.backbone import Sizes
 from rejoinder.models.lstm.additive import AdditiveAttention
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.output import Output, cluster_bounds
@@ -71,22 +71,6 @@ class Network:
         return Memory(
             last.hidden, grid.fill(keys), grid.fill(values), grid.fill(states.new_ones(len(states))).log()
         ), carries
-
-    def function_log_probs(self, memory: Memory, post_functions: Tensor) -> Tensor:
-        """log P(reply's function | post), (B, functions)."""
-        evidence = torch.cat([memory.last, self.weights["function.posts"].index_select(0, post_functions)], dim=1)
-        return F.linear(evidence, self.weights["function.chooser"], self.weights["function.bias"]).log_softmax(dim=1)
-
-    def task_embeddings(self, post_functions: Tensor, reply_functions: Tensor) -> Tensor:
-        """s_k of C-Seq2Seq: the sum of a part for each side's function or, as published, one for the pairing."""
-        weights = self.weights
-        if self.settings.task_embedding == "pairs":
-            pairings = post_functions * (1 + self.sizes.reply_functions) + reply_functions
-            embeddings = weights["function.pairs"].index_select(0, pairings)
-        else:
-            posts, replies = weights["function.posts"], weights["function.replies"]
-            embeddings = posts.index_select(0, post_functions) + replies.index_select(0, reply_functions)
-        return embeddings + weights[TASK_SHIFT] if TASK_SHIFT in weights else embeddings
 
     def table(self, name: str) -> Tensor:
         """The decoder's input or output embeddings, which a tied model shares with the encoder."""

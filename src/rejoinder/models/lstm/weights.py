@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from rejoinder.models.backbone import Sizes
+from rejoinder.models.conditioning import TABLES, function_shapes, initial_function_weight
 from rejoinder.models.lstm.output import cluster_bounds
 from rejoinder.settings import ModelSettings
 
@@ -13,22 +14,17 @@ EMBEDDING_DEVIATION = 0.06
 
 def weight_shapes(settings: ModelSettings, sizes: Sizes) -> dict[str, tuple[int, ...]]:
     words, encoder, decoder = settings.embedding, settings.encoder, settings.decoder
-    task = settings.function_embedding if sizes.post_functions or sizes.reply_functions else 0
+    functions = function_shapes(settings, sizes, encoder)
+    task = functions["function.posts"][1]
     features = words if settings.tied or settings.context == "dot" else decoder
     clusters = len(cluster_bounds(sizes.vocabulary, settings.clusters)) - 2
     shapes: dict[str, tuple[int, ...]] = {
         "embedding.tokens": (sizes.vocabulary, words),
-        "function.posts": (1 + sizes.post_functions, task),
-        "function.replies": (1 + sizes.reply_functions, task),
-        "function.chooser": (sizes.reply_functions, encoder + task),
-        "function.bias": (sizes.reply_functions,),
+        **functions,
         "output.bias": (sizes.vocabulary,),
         "output.clusters": (clusters, features),
         "output.cluster_bias": (clusters,),
     }
-    if settings.task_embedding == "pairs":
-        del shapes["function.replies"]
-        shapes["function.pairs"] = ((1 + sizes.post_functions) * (1 + sizes.reply_functions), task)
     if not settings.tied:
         shapes |= {"embedding.replies": (sizes.vocabulary, words), "embedding.output": (sizes.vocabulary, features)}
     for side, units, inputs in [("encoder", encoder, words), ("decoder", decoder, words + task)]:
@@ -67,8 +63,8 @@ def initial_weights(settings: ModelSettings, sizes: Sizes, token_counts: np.ndar
 def _initial(name: str, shape: tuple[int, ...]) -> Tensor:
     if name.startswith("embedding."):
         return torch.randn(shape) * EMBEDDING_DEVIATION
-    if name in ("function.posts", "function.replies", "function.pairs"):
-        return torch.randn(shape) * 0.3
+    if name in TABLES:
+        return initial_function_weight(name, shape)
     if name.endswith("gain"):
         return torch.ones(shape)
     if len(shape) == 1 or name == "output.clusters":
