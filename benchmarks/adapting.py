@@ -24,6 +24,8 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("model", type=Path)
     parser.add_argument("--function", default="question.tag")
+    parser.add_argument("--examples", type=int, nargs="+", default=[16, 1000])
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     pairs, bot = spread(Corpus.read([arguments.corpus]).train, 150_000), rejoinder.load(arguments.model)
     labels = rejoinder.label([pair.reply for pair in pairs])
@@ -33,7 +35,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path, out = Path(folder) / "examples.jsonl", Path(folder) / "model"
         command = ["adapt", arguments.model, path, "--function", "new", "--out", out, "--force"]
-        for count, rounds in [(16, 3), (1000, 1)]:
+        for count, rounds in zip(arguments.examples, [arguments.rounds, 1, 1], strict=False):
             seconds = []
             for draw in range(rounds):
                 write_jsonl(path, spread(pool[draw::rounds], count))

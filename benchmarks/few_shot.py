@@ -66,7 +66,7 @@ def main() -> None:
                 report("replies", method=name, examples=size, reranking=way, interval=spread, **means(rows))
             if told := [{key: found[key] for key in ("steps", "accuracy")} for _, reports in runs for found in reports]:
                 report("what adapt reported", method=name, examples=size, **means(told))
-            if size == JUDGED_AT and steps is None:
+            if name == DEFAULT:
                 report_lift(tasks, name, [trials["on"] for trials, _ in runs], arguments.work / f"{name}.jsonl")
         human = [tasks.figures(Trial(tasks.examples(count, draw), tasks.human)) for draw in range(DRAWS[size])]
         report("replies", method="human", examples=size, **means(human))

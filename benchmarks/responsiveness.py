@@ -24,7 +24,6 @@ from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import DECODINGS
 
 ROUNDS = 3
-CANDIDATES = 100_000
 
 
 def in_python(bot: rejoinder.Bot, pairs: list[rejoinder.Pair], candidates: Path) -> None:
@@ -96,10 +95,12 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("model", type=Path)
     parser.add_argument("--no-training", action="store_true", help="leave out training beside a busy process")
+    parser.add_argument("--posts", type=int, default=1000)
+    parser.add_argument("--candidates", type=int, default=100_000)
     arguments = parser.parse_args()
     corpus = Corpus.read([arguments.corpus])
-    pairs = spread(corpus.test, 1000)
-    candidates = list({pair.reply: pair for pair in corpus.train}.values())[:CANDIDATES]
+    pairs = spread(corpus.test, arguments.posts)
+    candidates = list({pair.reply: pair for pair in corpus.train}.values())[: arguments.candidates]
     product.report("candidates", count=len(candidates))
     with tempfile.TemporaryDirectory() as folder:
         work, os.environ["XDG_CACHE_HOME"] = Path(folder), folder

@@ -43,16 +43,22 @@ def lora(job: dict) -> peft.LoraConfig:
     return peft.LoraConfig(r=job["rank"], lora_alpha=job["rank"], target_modules="all-linear", task_type="CAUSAL_LM")
 
 
-def merged(job: dict) -> transformers.PreTrainedModel:
-    """rejoinder's adapter in the base's own weights, so that both sides write the same replies."""
-    base = transformers.AutoModelForCausalLM.from_pretrained(job["base"], attn_implementation=job["attention"])
-    model = peft.get_peft_model(base.float(), lora(job))
+def merge(job: dict, folder: str) -> dict[str, float]:
+    """Save a base with rejoinder's adapter in its own weights."""
+    model = peft.get_peft_model(loaded(job | {"attention": "eager"}).float(), lora(job))
     peft.set_peft_model_state_dict(model.base_model.model, safetensors.torch.load_file(job["adapter"]))
-    return model.merge_and_unload().to(DTYPE).eval()
+    model.merge_and_unload().save_pretrained(job["out"])
+    transformers.AutoTokenizer.from_pretrained(job["base"]).save_pretrained(job["out"])
+    return {}
+
+
+def loaded(job: dict) -> transformers.PreTrainedModel:
+    options = {"attn_implementation": job["attention"], "dtype": DTYPE}
+    return transformers.AutoModelForCausalLM.from_pretrained(job["base"], **options)
 
 
 def trainable(job: dict) -> peft.PeftModel:
-    return peft.get_peft_model(merged(job), lora(job), autocast_adapter_dtype=False)
+    return peft.get_peft_model(loaded(job), lora(job), autocast_adapter_dtype=False)
 
 
 def timed(trainer: transformers.Trainer) -> dict[str, float]:
@@ -99,7 +105,7 @@ def policy(job: dict, folder: str) -> dict[str, float]:
 
 @torch.inference_mode()
 def replies(job: dict, folder: str) -> dict[str, float]:
-    model, prompts, lengths = merged(job), sorted(map(torch.tensor, job["prompts"]), key=len), []
+    model, prompts, lengths = loaded(job), sorted(map(torch.tensor, job["prompts"]), key=len), []
     options = {"do_sample": True, "top_k": 0} if job["decoding"] == "sample" else {"do_sample": False}
     ends = {"max_new_tokens": job["longest"], "eos_token_id": job["end"], "pad_token_id": job["end"]}
     started = time.perf_counter()
@@ -116,7 +122,7 @@ def main() -> None:
     transformers.logging.disable_progress_bar()
     for job in map(json.loads, sys.stdin):
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(sys.stderr):
-            answer = {"likelihood": likelihood, "policy": policy, "replies": replies}[job["work"]](job, folder)
+            answer = {work.__name__: work for work in (merge, likelihood, policy, replies)}[job["work"]](job, folder)
         print(json.dumps(answer), flush=True)
 
 

@@ -49,20 +49,35 @@ def variety(pairs: list[rejoinder.Pair]) -> np.ndarray:
     return np.array([len(set(pair.reply.split())) / (1 + len(pair.reply.split())) for pair in pairs])
 
 
+def ask(peer: subprocess.Popen, job: dict) -> dict[str, float]:
+    print(json.dumps(job), file=peer.stdin, flush=True)
+    return json.loads(peer.stdout.readline())
+
+
+def starting_bot(corpus: Corpus, backbone: str, work: Path, peer: subprocess.Popen) -> rejoinder.Bot:
+    """Both sides start from one base that has learned to reply briefly, so both write the same replies."""
+    config = {"text": {"no_repeat": 0, "reply_window": LONGEST}, "training": {"validation_pairs": 16}}
+    options = {"functions": "none", "reward": "none", "config": config}
+    if not (work / "base").exists():
+        model = rejoinder.train(corpus, backbone=backbone, steps=30, **options).model
+        weights = model.backbone.base.lora.for_peft(model.backbone.weights)
+        safetensors.torch.save_file({name: weight.clone() for name, weight in weights.items()}, work / "adapter")
+        paths = {"adapter": str(work / "adapter"), "out": str(work / "base")}
+        ask(peer, {"work": "merge", "base": backbone, "rank": model.settings.lora.rank, **paths})
+    config["training"]["rate"] = 1e-7
+    return rejoinder.train(corpus, backbone=work / "base", steps=1, quiet=True, **options)
+
+
 class Race:
-    def __init__(self, bot: rejoinder.Bot, corpus: Corpus, peer: subprocess.Popen, adapter: Path) -> None:
+    def __init__(self, bot: rejoinder.Bot, corpus: Corpus, peer: subprocess.Popen) -> None:
         self.bot, self.corpus, self.peer, self.model = bot, corpus, peer, bot.model
-        backbone, self.generator = self.model.backbone, np.random.default_rng(0)
-        weights = backbone.base.lora.for_peft(backbone.weights)
-        safetensors.torch.save_file({name: weight.clone() for name, weight in weights.items()}, adapter)
-        self.job = {"base": backbone.origin.name, "rank": self.model.settings.lora.rank, "adapter": str(adapter)}
-        self.job |= {"longest": LONGEST, "end": backbone.tokenizer.prompt.end}
-        self.train = self.model.codec.batch(spread(corpus.train, 2000))[0]
+        self.generator, self.train = np.random.default_rng(0), bot.model.codec.batch(spread(corpus.train, 2000))[0]
+        self.job = {"base": bot.model.backbone.origin.name, "rank": bot.model.settings.lora.rank}
+        self.job |= {"longest": LONGEST, "end": bot.model.codec.tokenizer.prompt.end}
 
     def run(self, name: str, count: int, ours: Callable[[], dict], job: dict, forms: list[dict]) -> None:
         def theirs(form: dict) -> dict[str, float]:
-            print(json.dumps(self.job | job | form), file=self.peer.stdin, flush=True)
-            return json.loads(self.peer.stdout.readline())
+            return ask(self.peer, self.job | job | form)
 
         tried = [theirs(form) for form in forms]
         best = min(range(len(forms)), key=lambda place: tried[place]["seconds"])
@@ -93,7 +108,7 @@ class Race:
     def policy(self) -> None:
         """Without the likelihood term, which the peer lacks."""
         model, settings = self.model, replace(self.model.settings.coherence, likelihood=0.0)
-        batches = list(islice(random_batches(self.train, settings.posts, self.generator), 4))
+        batches = list(islice(random_batches(self.train, settings.posts, self.generator), 3))
 
         def ours() -> dict[str, float]:
             anchor, rewards = self.anchor(), [Reward(whole_reply(variety, model.codec))]
@@ -103,10 +118,10 @@ class Race:
 
         prompts = [prompt for batch in batches for prompt in self.prompts(batch)]
         job = {"work": "policy", "prompts": prompts, "posts": settings.posts, "samples": settings.samples}
-        self.run("policy steps", len(batches) - 1, ours, job, ATTENTIONS)
+        self.run("policy steps", len(batches) - 1, ours, job, ATTENTIONS[1:])
 
     def replies(self) -> None:
-        pairs, codec = spread(self.corpus.test, 128), self.model.codec
+        pairs, codec = spread(self.corpus.test, 96), self.model.codec
         for decoding in ("greedy", "sample"):
 
             def ours(decoding: str = decoding) -> dict[str, float]:
@@ -116,26 +131,23 @@ class Race:
                 return {"seconds": seconds, "tokens": np.mean([*map(len, codec.tokenizer.encode(texts))])}
 
             job = {"work": "replies", "decoding": decoding, "prompts": self.prompts(codec.batch(pairs)[0])}
-            forms = [{"attention": "sdpa", "batch": 32}, *(form | {"batch": 64} for form in ATTENTIONS)]
+            forms = [{"attention": "sdpa", "batch": 32}, {"attention": "eager", "batch": 48}]
             self.run(f"replies, {decoding}", len(pairs), ours, job, forms)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("work", type=Path, help="gets a briefly trained model, unless it holds one")
+    parser.add_argument("work", type=Path, help="a folder that gets a briefly trained base, unless it holds one")
     parser.add_argument("--peer", required=True, help="a Python with torch, transformers, peft and trl")
     parser.add_argument("--backbone", default=USUAL_BASE)
     parser.add_argument("--races", nargs="+", default=["likelihood", "policy", "replies"])
     arguments = parser.parse_args()
-    corpus, folder = Corpus.read([arguments.corpus]), arguments.work / "model"
-    if not folder.exists():
-        options = {"functions": "none", "reward": "none", "config": {"text": {"no_repeat": 0, "reply_window": LONGEST}}}
-        rejoinder.train(corpus, out=folder, backbone=arguments.backbone, steps=30, **options)
+    corpus = Corpus.read([arguments.corpus])
     command = [arguments.peer, Path(__file__).with_name("transformers_peer.py")]
     usual = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"}  # spinning is faster
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=usual) as peer:
-        race = Race(rejoinder.load(folder), corpus, peer, arguments.work / "adapter.safetensors")
+        race = Race(starting_bot(corpus, arguments.backbone, arguments.work, peer), corpus, peer)
         for name in arguments.races:
             getattr(race, name)()
 

@@ -10,6 +10,7 @@ import rejoinder
 from rejoinder.corpus.readers import read_pairs
 from rejoinder.functions.labeller import function_of
 from rejoinder.functions.taxonomy import FUNCTIONS
+from rejoinder.models.kinds import PRETRAINED_DEFAULTS
 from rejoinder.settings import Settings
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -25,6 +26,14 @@ def test_the_table_of_settings_is_the_defaults():
     assert listed == {
         f"{part}.{name}": json.dumps(value).strip('"') for part in sections for name, value in sections[part].items()
     }
+
+
+def test_the_table_of_pretrained_settings_is_their_defaults():
+    listed = dict(
+        re.findall(r"^\| `(\w+\.\w+)` \| (\S+) \|", (DOCS / "pretrained.md").read_text("utf-8"), re.MULTILINE)
+    )
+    sections = PRETRAINED_DEFAULTS.items()
+    assert listed == {f"{part}.{name}": str(value) for part, values in sections for name, value in values.items()}
 
 
 def test_the_example_settings_load(tmp_path):

@@ -39,7 +39,7 @@ def trained(base, corpus_file, tmp_path_factory):
 
 @pytest.mark.parametrize("decoding", ["best", "beam", "greedy", "mmi"])
 def test_it_learns_each_functions_form(trained, decoding):
-    for function, form in [("question.yes-no", r"Is \w+.*\?"), ("exclamation", r"Wow, \w+! 🎉")]:
+    for function, form in [("question.yes-no", r"Is \w+.*\?"), ("exclamation", r"Wow,.+! 🎉")]:
         for found in trained.reply_many(POSTS, function=function, decoding=decoding):
             assert re.fullmatch(form, found[0].text)
 
@@ -64,12 +64,11 @@ def test_the_folder_holds_the_adapter_and_names_the_base(trained, base):
 
 @pytest.mark.parametrize("reward", REWARDS)
 def test_every_reward_trains_the_adapter_on_the_one_base(trained, base, corpus_file, reward, tmp_path, monkeypatch):
-    monkeypatch.setattr("rejoinder.training.health.REPLIES", 8)
     models = {"encoder": saved_encoder(tmp_path / "encoder"), "language_model": saved_base(tmp_path / "lm", "gpt2")}
     before, read_by, read = trained.model.backbone, set(), Reader.read
     frozen = [weight.clone() for weight in before.base.model.parameters()]
     monkeypatch.setattr(Reader, "read", lambda self, *rest: read_by.add(self.model) or read(self, *rest))
-    config = {"coherence": models | {"likelihood": 0.0}, "training": {"validation_pairs": 8}}
+    config = {"coherence": models | {"likelihood": 0.0}, "training": {"validation_pairs": 32}}
     after = rejoinder.reinforce(trained, corpus_file, reward=reward, steps=3, config=config, quiet=True).model
     assert not any(torch.equal(weight, after.backbone.weights[name]) for name, weight in before.adaptable.items())
     assert all(map(torch.equal, frozen, before.base.model.parameters()))

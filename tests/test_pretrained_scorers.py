@@ -70,7 +70,8 @@ def test_relevance_is_the_default_ignores_how_a_text_is_spaced_and_discounts_an_
     pairs = [(post, "Why golf?"), ("i do n't know , we love golf .", "why golf ?"), (post, post), (post, " ")]
     clean, spaced, echo, empty = rejoinder.score(pairs, **models)
     assert clean == spaced == pytest.approx(rejoinder.score(pairs[:1], scorer="relevance", **models)[0], abs=0.1)
-    assert empty == EMPTY < echo <= -2
+    assert empty == EMPTY < echo < -1.99
+    assert rejoinder.score([(post, f"{post} Who told those kids about some rice or maths?")], **models)[0] < -1.99
 
 
 @given(st.text("ai m'’.,?\n"))

@@ -75,7 +75,7 @@ def test_repeating_a_rare_function_does_not_make_it_seem_common():
     epoch = next(shuffled_batches(pairs, 10**6, np.random.default_rng(0), repeats[pairs.reply_functions]))
     assert np.bincount(epoch.reply_functions).tolist() == [0, 995, 20]
 
-    backbone, settings = tiny_lstm(), TrainingSettings(hidden_functions=0.0, hidden_posts=0.0)
+    backbone, settings = tiny_lstm(), TrainingSettings(hidden_functions=0.0, hidden_posts=0.0, precision="fp32")
     objective = LikelihoodObjective(backbone, pairs, settings, np.random.default_rng(0), repeats=repeats)
     losses, figures = objective.losses(epoch, Progress(0, 0))
     once_each = backbone.likelihood(pairs).functions[np.arange(1000), pairs.reply_functions - 1].sum()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import time
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -24,7 +23,7 @@ from rejoinder.functions.labels import Label, as_records, label_rows
 from rejoinder.models.backbone import Origin
 from rejoinder.models.kinds import kind_of
 from rejoinder.models.model import Model
-from rejoinder.models.pretrained.hub import HOW_TO_INSTALL, check_installed, is_installed
+from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.progress import Reporter
 from rejoinder.settings import (
     MAX_SEED,
@@ -39,6 +38,7 @@ from rejoinder.settings import (
     check_rewards,
 )
 from rejoinder.storage import CORPUS_FOLDER, MODEL_FOLDER
+from rejoinder.training.advice import small_corpus_warning
 from rejoinder.training.budget import Budget
 
 if TYPE_CHECKING:
@@ -117,8 +117,8 @@ def train(
         MODEL_FOLDER.check_destination(Path(out), force)
     pairs, reporter = _corpus(corpus, format), Reporter(quiet)
     pairs.check_trainable()
-    if base := kind.better_base([pair.reply for pair in spread(pairs.train, 200)], len(pairs.train)):
-        reporter.note(_too_few(pairs, out, base, format))
+    if warning := small_corpus_warning(kind, pairs, str(out or "bot"), format):
+        reporter.note(warning)
 
     from rejoinder.models.hardware import choose_device
     from rejoinder.training.recipe import train_model
@@ -129,16 +129,6 @@ def train(
         f"Kept step {model.summary['kept_step']:,}: validation perplexity {model.summary['valid_perplexity']:.1f}."
     )
     return _saved(model, out, force)
-
-
-def _too_few(corpus: Corpus, out: PathName | None, base: str, format: str | None) -> str:
-    command = ["rejoinder", "train", str(corpus.source), "--out", f"{out or 'bot'}-pretrained", "--backbone", base]
-    command += ["--format", format] if format else []
-    return (
-        f"Warning: {len(corpus.train):,} pairs are too few for the LSTM to learn a language from. Unless they are "
-        "set answers that come again and again, its replies will be poor. Training goes on, but a pretrained model "
-        f"should do far better:\n  {'' if is_installed() else HOW_TO_INSTALL + ' && '}{shlex.join(command)}"
-    )
 
 
 def load(folder: PathName, *, device: str = "auto") -> Bot:

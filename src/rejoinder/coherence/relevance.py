@@ -6,6 +6,7 @@ The weights are round numbers, chosen on half of the rated pairs that the benchm
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _COSINE_WEIGHT, _USUAL_COSINE = 3.0, 0.15
 _WORDING_WEIGHT, _USUAL_LOG_PROB = 0.3, -3.5
 _LENGTH_WEIGHT, _USUAL_TOKENS = 0.3, 10
 _REPETITION_WEIGHT = 3.0
-_ECHO_FROM = 0.5  # share of the reply's words that the post has
+_ECHO_FROM = 0.5  # share of the reply's words that the post has, or of the post's bigrams that the reply has
 _ECHO_WORDS = 4  # a shorter reply may rightly be all the post's words, as "Coffee." is
 _ECHO_PENALTY = 2.0
 EMPTY = -10.0
@@ -60,14 +61,21 @@ class RelevanceScorer(PretrainedScorer):
 
 def _relevance(pair: Pair, given: Scores, alone: Scores, spans: list[tuple[int, int]], cosine: float) -> float:
     """`given` and `alone` are the log-probabilities of the reply's tokens, with the post and without."""
-    in_post, said = {stem(word) for word in words(pair.post)}, [stem(word) for word in words(pair.reply)]
-    repeated = in_words(f" {pair.reply}", spans, in_post.__contains__)
+    post, said = ([stem(word) for word in words(text)] for text in (pair.post, pair.reply))
+    repeated = in_words(f" {pair.reply}", spans, set(post).__contains__)
     information = (given - alone) / math.sqrt(len(given))
     score = information[~repeated].sum() + min(information[repeated].sum(), _MOST_FOR_REPEATS)
     score += _COSINE_WEIGHT * (cosine - _USUAL_COSINE) + _WORDING_WEIGHT * (given.mean() - _USUAL_LOG_PROB)
     score -= _LENGTH_WEIGHT * math.log(len(given) / _USUAL_TOKENS)
     if not said:
         return min(score, 0) - _ECHO_PENALTY
-    copied = len(in_post.intersection(said)) / len(set(said))
-    echo = max(copied - _ECHO_FROM, 0) / (1 - _ECHO_FROM) * min(len(said) / min(_ECHO_WORDS, len(in_post) or 1), 1)
-    return score - echo * (max(score, 0) + _ECHO_PENALTY) - _REPETITION_WEIGHT * (1 - len(set(said)) / len(said))
+    score -= _echo(post, said) * (max(score, 0) + _ECHO_PENALTY)
+    return score - _REPETITION_WEIGHT * (1 - len(set(said)) / len(said))
+
+
+def _echo(post: list[str], reply: list[str]) -> float:
+    """From 0 to 1: how far the reply is made of the post's words, or quotes the post and goes on."""
+    copied, long_enough = len({*post} & {*reply}) / len({*reply}), len(reply) / min(_ECHO_WORDS, len(post) or 1)
+    runs = set(pairwise(post))
+    quoted = len(runs & set(pairwise(reply))) / max(len(runs), _ECHO_WORDS)
+    return max((copied - _ECHO_FROM) * min(long_enough, 1), quoted - _ECHO_FROM, 0) / (1 - _ECHO_FROM)

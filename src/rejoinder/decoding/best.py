@@ -12,7 +12,7 @@ import numpy as np
 from rejoinder.corpus.batches import Batch, Integers, Sequences, places_in_groups
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Advisers
-from rejoinder.decoding.guide import CLEAR_ENOUGH, Guide
+from rejoinder.decoding.guide import Guide
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.strategies import walk
 from rejoinder.decoding.voice import Voice
@@ -24,10 +24,12 @@ class Effort(NamedTuple):
     temperatures: tuple[float, float]  # of the first token, and of the others
     clarity_weight: float  # of log P(function | reply)
     emphasis: float = 0.0  # how much further from the unknown function the task embedding is put
+    clear_enough: float = 0.7  # past this chance of its function a reply gains nothing, or stock phrases would win
 
 
 FREE = Effort(18, (0.7, 0.75), 1.5)
 STEERED = Effort(20, (1.0, 0.6), 10.0, 0.7)  # a function that is asked for may not suit the post
+PULLED = STEERED._replace(emphasis=1.5, clear_enough=0.9)  # for a model that learned its functions only in part
 TAUGHT = Effort(32, (1.0, 1.2), 10.0, 0.7)  # the emphasis acts only on a function of training
 
 # A draft is given up once it is less likely than the likeliest reply found by this many of people's tokens.
@@ -41,6 +43,7 @@ CUT_PENALTY = 3.0
 RECITING_PENALTY = 12.0
 # Where people's replies are more predictable than open talk, as set answers are, an unlikely word is a mistake.
 OPEN_TALK_LOSS, LEAST_OPENNESS = 3.0, 0.125
+COOLEST = (0.7, 0.6)  # temperatures
 
 
 class Drafter:
@@ -48,7 +51,7 @@ class Drafter:
         self.voice, self.model, self.advisers = voice, voice.model, advisers
         # One function is the likeliest for nearly every post, so even a single reply is chosen among several.
         self.n = n if voice.steered or len(voice.functions) == 1 else max(n, FEWEST_PLANNED)
-        self.effort = TAUGHT if voice.taught else STEERED if voice.steered else FREE
+        self.effort = TAUGHT if voice.taught else PULLED if voice.pull else STEERED if voice.steered else FREE
         self.openness = min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_OPENNESS), 1.0)
         self.boldness = self.openness * self.model.settings.decoding.boldness
         self.emphasis = 1 + self.openness * self.effort.emphasis
@@ -69,8 +72,16 @@ class Drafter:
             group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
         frontier.keep = [1] * len(owners)
         frontier.margin = max(MARGIN_TOKENS * self.model.token_loss, LEAST_MARGIN)
+        temperatures = np.minimum(self.effort.temperatures, np.maximum(COOLEST, 2 * self.openness)).tolist()
         guide = Guide(
-            self.voice, self.advisers.topic, posts, owners, functions, self.effort.temperatures, self.openness
+            self.voice,
+            self.advisers.topic,
+            posts,
+            owners,
+            functions,
+            temperatures,
+            self.openness,
+            self.effort.clear_enough,
         )
         walk(frontier, np.repeat(np.arange(len(owners)), sizes), np.concatenate(groups), guide, guide.leeway)
 
@@ -100,4 +111,4 @@ class Drafter:
             recited = np.isin(self.model.codec.fingerprints.of(replies), self.voice.taught.fingerprints)
             merits -= self.openness * RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
         clarities = self.voice.clarity(replies, batch.reply_functions)
-        return merits + self.effort.clarity_weight * np.minimum(clarities - np.log(CLEAR_ENOUGH), 0)
+        return merits + self.effort.clarity_weight * np.minimum(clarities - np.log(self.effort.clear_enough), 0)

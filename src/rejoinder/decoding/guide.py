@@ -18,7 +18,6 @@ EARLY_END_PENALTY = 1.3
 RECITED_END_PENALTY, RECITED_LEEWAY = 5.0, 3.0  # where a draft has just the words of an example
 EARLY = 0.75  # of the mean length of people's replies
 PULL_LEEWAY = 3.0
-CLEAR_ENOUGH = 0.7  # past this probability of its function a reply gains nothing, or stock phrases would always win
 
 
 class Guide:
@@ -29,15 +28,16 @@ class Guide:
         posts: Sequences,
         owners: Integers,
         functions: Integers,
-        temperatures: tuple[float, float],
+        temperatures: list[float],
         openness: float,
+        clear_enough: float,
     ) -> None:
         """Each search has a post, which `owners` names, and a function."""
         self.voice, self.fresh = voice, voice.wants_new_words(posts)[owners]
         self.examples = voice.taught.fingerprints if voice.taught else np.empty(0, dtype=np.int64)
         self.stems, self.topic, self.owners = voice.model.codec.stems, topic, owners
         self.openness, self.boldness = openness, openness * voice.model.settings.decoding.boldness
-        self.functions, self.pull = functions, voice.model.settings.decoding.pull * voice.steered
+        self.functions, self.pull, self.clear_enough = functions, voice.pull, clear_enough
         self.in_post = self.stems.said_in(posts)
         self.queries = topic.queries(posts) if topic else np.empty(0)
         self.early, self.temperatures = EARLY * voice.lengths(functions), temperatures
@@ -67,14 +67,16 @@ class Guide:
         replies = Sequences(texts.ravel(), np.arange(len(texts) + 1) * texts.shape[1])
         clarities = np.full(choices.tokens.shape, -np.inf)
         clarities[rows, columns] = self.voice.clarity(replies, self.functions[frontier.searches[rows]])
-        return np.minimum(clarities, np.log(CLEAR_ENOUGH))
+        return np.minimum(clarities, np.log(self.clear_enough))
 
     def leeway(self, frontier: Frontier) -> np.ndarray | float:
-        """A model that has just said an example expects little but the end, so it gets more to choose from."""
-        usual = PULL_LEEWAY if self.pull else 0.0
-        return (
-            np.maximum(self.openness * RECITED_LEEWAY * self._reciting(frontier), usual) if self.voice.taught else usual
-        )
+        """A model that has just said an example expects little but the end, so it gets more to choose from.
+
+        So does a draft that is pulled towards a function.
+        """
+        if self.voice.taught:
+            return self.openness * RECITED_LEEWAY * self._reciting(frontier)
+        return PULL_LEEWAY if self.pull else 0.0
 
     def _reciting(self, frontier: Frontier) -> np.ndarray:
         said = self.voice.model.codec.fingerprints.of_rows(frontier.history)

@@ -20,6 +20,11 @@ class Voice(NamedTuple):
     steered: bool
     taught: Adaptation | None = None
 
+    @property
+    def pull(self) -> float:
+        """There is none for a taught function, whose detector misjudges a reply that has only begun."""
+        return self.model.settings.decoding.pull if self.steered and not self.taught else 0.0
+
     def name(self, function: int) -> str | None:
         return self.taught.name if self.taught else self.model.codec.reply_functions.name(function)
 

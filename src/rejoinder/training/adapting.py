@@ -90,7 +90,8 @@ def _cross_validated(
     """Replies to the examples' posts, each from a model that was taught without that example."""
     replies: list[str] = []
     recited: list[bool] = []
-    folds = np.arange(len(examples)) % min(_FOLDS, len(examples))
+    count = max(round(_FOLDS * min(teacher.model.settings.decoding.effort, 1)), 2)
+    folds = np.arange(len(examples)) % min(count, len(examples))
     for fold in np.unique(folds):
         if len(replies) < _ESTIMATED_ON:
             kept, held = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0][:_ESTIMATED_ON]

@@ -17,7 +17,8 @@ _PRIOR_PRECISION = 10.0  # holds the weights near the usual ones where pairs are
 def calibrate(scorer: CoherenceScorer, valid: Batch, budget: Budget, generator: np.random.Generator) -> Scores:
     """Set each pair against its post with another's reply, for as many pairs as there is time for."""
     true, mismatched = [], []
-    for rows in np.array_split(generator.permutation(len(valid)), -(-len(valid) // _PAIRS_AT_ONCE)):
+    at_once = min(_PAIRS_AT_ONCE, scorer.forward.most_rows // 16 if scorer.forward else _PAIRS_AT_ONCE)
+    for rows in np.array_split(generator.permutation(len(valid)), -(-len(valid) // at_once)):
         batch = valid.select(rows)
         others = np.roll(np.arange(len(rows)), 1)
         posts, replies = batch.posts.distinct()[1], batch.replies.distinct()[1]

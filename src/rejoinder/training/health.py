@@ -37,9 +37,9 @@ def symptom(now: Figures, start: Figures) -> str | None:
 
 
 class Health:
-    def __init__(self, policy: Policy, valid: Batch, longest: int) -> None:
+    def __init__(self, policy: Policy, valid: Batch, longest: int, replies: int) -> None:
         self.policy, self.valid = policy, valid
-        self.uniforms = np.random.default_rng(0).random((len(valid) * max(1, REPLIES // len(valid)), longest))
+        self.uniforms = np.random.default_rng(0).random((len(valid) * max(1, replies // len(valid)), longest))
         self.start = self._figures(policy.reference.weights)
 
     def check(self, weights: Mapping[str, Tensor]) -> Figures:

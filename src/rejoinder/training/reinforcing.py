@@ -54,7 +54,9 @@ def reinforce(run: Run, stage: Stage, names: Sequence[str]) -> None:
 
     valid = run.held_out(stage, 50)
     posts = min(settings.posts, len(run.train))
-    pace = Pace(len(run.train), _STEPS_BETWEEN_CHECKS * posts, int(2 * posts * model.summary["reply_tokens"]))
+    # What the last check and the perplexity after it cost, in a step's posts.
+    checked = (len(learners) * _checked_replies(run) + len(valid) / 4) / settings.samples
+    pace = Pace(len(run.train), _STEPS_BETWEEN_CHECKS * posts, int(checked * model.summary["reply_tokens"]))
     training = replace(model.settings.training, rate=settings.rate, weight_decay=0.0)
     kept = run.fit(stage, objective, random_batches(run.train, posts, run.generator), pace, training)
     model.scorers["backward"] = dict(backward.weights)
@@ -70,10 +72,14 @@ def reinforce(run: Run, stage: Stage, names: Sequence[str]) -> None:
         model.summary["collapse"] = last["collapse"]
 
 
+def _checked_replies(run: Run) -> int:
+    return min(REPLIES, max(run.model.settings.training.validation_pairs // 2, 1))
+
+
 def _learner(run: Run, backbone: Backbone, rewards: list[Reward], view: Callable[[Batch], Batch]) -> Learner:
     model = run.model
-    valid = view(run.valid.select(spread_rows(len(run.valid), REPLIES)))
+    valid = view(run.valid.select(spread_rows(len(run.valid), _checked_replies(run))))
     policy = Policy(backbone, model.codec, rewards, model.settings.coherence, model.summary["reply_tokens"])
     anchor = LikelihoodObjective(backbone, valid, model.settings.training, run.generator, run.epochs)
     longest = min(model.codec.text.reply_window, round(_LONGEST_DRAW * model.summary["reply_tokens"]))
-    return Learner(policy, anchor, Health(policy, valid, longest), longest, view)
+    return Learner(policy, anchor, Health(policy, valid, longest, _checked_replies(run)), longest, view)

@@ -142,7 +142,7 @@ class Pretrained:
         unknown = Conditioning(unshifted, self.sizes).task_embeddings(*np.zeros((2, 1), dtype=np.int64))
         shifts = F.linear(embeddings - unknown, self.weights[_PROJECTION]).unflatten(1, self.base.lora.shift_shape)
         stacked = torch.cat([torch.zeros_like(shifts[:1]), *(gain * shifts for gain in _GAINS)])
-        return 1 + tasks.reshape(-1, 1) + [0, len(pairings)], stacked
+        return np.add.outer(tasks.ravel(), [1, 1 + len(pairings)]), stacked
 
     def _function_log_probs(self, states: Tensor, post_functions: Integers) -> Tensor:
         evidence = F.layer_norm(states.to(self.weights[_PROJECTION].dtype), states.shape[1:]) * _EVIDENCE_SCALE

@@ -65,8 +65,8 @@ class Base:
         """The tree's, if the model then gives the logits that it gives by itself. Recurrent layers would not."""
         expected = self._probe(_PROBE)
         tolerance = _TOLERANCES[self.model.dtype] * expected.std(dim=1).mean()
-        with_other_end = self._probe([[*_PROBE[0][:2], 20, 21, 22], *_PROBE[1:]])
-        if (with_other_end - expected)[:2].abs().max() > tolerance:
+        one, other = (self._probe([[5, 6, last]])[:2] for last in (7, 20))
+        if (one - other).abs().max() > tolerance:
             raise RejoinderError(f"{self.origin.name} looks ahead in a text. Name a causal language model.")
         if self.model.is_backend_compatible():
             self.model.set_attn_implementation(TREE_ATTENTION)

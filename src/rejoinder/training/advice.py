@@ -1,0 +1,23 @@
+"""Saying, before a run starts, that another would serve better."""
+
+import shlex
+from pathlib import Path
+
+from rejoinder.corpus.batches import spread
+from rejoinder.corpus.splits import Corpus
+from rejoinder.models.kinds import Kind
+from rejoinder.models.pretrained.hub import HOW_TO_INSTALL, is_installed
+
+
+def small_corpus_warning(kind: Kind, corpus: Corpus, out: str, format: str | None) -> str | None:
+    base = kind.better_base([pair.reply for pair in spread(corpus.train, 200)], len(corpus.train))
+    if base is None:
+        return None
+    command = ["rejoinder", "train", corpus.source, "--out", f"{Path(out)}-pretrained", "--backbone", base]
+    command += ["--format", format] if format else []
+    install = "" if is_installed() else f"{HOW_TO_INSTALL} && "
+    return (
+        f"Warning: {len(corpus.train):,} pairs are too few for the LSTM to learn a language from. Unless they are "
+        "set answers that come again and again, its replies will be poor. Training goes on, but a pretrained model "
+        f"should do far better:\n  {install}{shlex.join(command)}"
+    )
