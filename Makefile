@@ -6,7 +6,7 @@ demo: .venv-demo/installed
 	.venv-demo/bin/rejoinder demo --out demo-model --force
 
 test: .venv/installed
-	.venv/bin/pytest
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	.venv/bin/ruff check .

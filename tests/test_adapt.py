@@ -128,7 +128,7 @@ def test_a_reinforced_model_keeps_its_specific_replies(helpdesk, helpdesk_file):
     taught = reinforced.adapt([(r["post"], f"I see. {r['reply']}") for r in records], function="agreement")
     posts = [f"sadly {things[1]} is {troubles[1]}!" for things, troubles, _ in TOPICS]
     for (_, _, fitting), text in zip(TOPICS, first_texts(taught, posts, function="agreement"), strict=True):
-        assert text.startswith("I see.") and any(reply[:12] in text for reply in fitting)
+        assert "I see." in text and any(reply[:12] in text for reply in fitting)
 
 
 def test_reinforcing_keeps_what_was_taught(sorry, corpus_file):

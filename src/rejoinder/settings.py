@@ -124,6 +124,9 @@ class AdaptationSettings:
     weights: Literal["decoder", "all"] = "decoder"
     rate: float = _number(0.2, 1e-7, 100.0)
     embedding_rate: float = _number(4.0, 0.0, 100.0)  # a multiple of `rate`
+    batch: int = _number(32, 1, 4096)  # examples in a step
+    posts: int = _number(64, 8, 4096)  # to try the function on
+    folds: int = _number(4, 2, 64)  # of the examples, for the estimate
 
 
 @dataclass(frozen=True)

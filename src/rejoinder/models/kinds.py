@@ -35,7 +35,7 @@ PRETRAINED_DEFAULTS: dict[str, Any] = {
     },
     "decoding": {"effort": 0.5, "boldness": 0.5, "pull": 3.0},
     "coherence": {"posts": 8, "rate": 0.0003},
-    "adaptation": {"rate": 0.3},
+    "adaptation": {"rate": 0.3, "batch": 8, "posts": 32, "folds": 2},
     "meta": {"tasks_a_step": 2, "support": 8, "query": 8, "rate": 0.0003},
 }
 

@@ -21,8 +21,7 @@ from rejoinder.models.model import Model
 from rejoinder.settings import AdaptationSettings
 from rejoinder.training.teaching import Teacher, other_replies
 
-_OTHERS, _TRIALS, _ESTIMATED_ON = 512, 64, 64  # posts
-_FOLDS = 4
+_OTHERS = 8  # replies with other functions, for each post that this one is tried on
 _MOST_JUDGED_EXAMPLES = 500
 
 
@@ -38,11 +37,11 @@ def adapt_model(start: Model, lesson: Lesson, settings: AdaptationSettings) -> M
     batch = model.codec.batch(examples)[0]
     _check(model, name, batch)
     own = {pair.post for pair in examples}
-    posts = {pair.post: pair for pair in spread(lent, 2 * (_OTHERS + _ESTIMATED_ON)) if pair.post not in own}
+    posts = {pair.post: pair for pair in spread(lent, 2 * (_OTHERS + 1) * settings.posts) if pair.post not in own}
     borrowed = model.labelled(list(posts.values()), "post")
-    unseen, borrowed = spread(borrowed[::2], _ESTIMATED_ON), borrowed[1::2]
+    unseen, borrowed = spread(borrowed[::2], settings.posts), borrowed[1::2]
 
-    teacher = _teacher(model, name, [*examples[:_OTHERS], *borrowed], borrowed, generator)
+    teacher = _teacher(model, name, [*examples[: _OTHERS * settings.posts], *borrowed], borrowed, generator)
     taught, steps = teacher.teach(batch, steps)
     if unseen:
         replies, recited = _tried(model, taught, unseen, examples)
@@ -77,10 +76,11 @@ def _teacher(
     model: Model, name: str, posts: Sequence[Pair], borrowed: Sequence[Pair], generator: np.random.Generator
 ) -> Teacher:
     """An example's own post would draw its own reply, so without enough borrowed ones the model writes some."""
-    asked = model.codec.batch(spread(posts, _OTHERS))[0]
-    others = other_replies(model, name, asked.select(np.arange(_OTHERS) % len(asked)), generator)
-    written = [Pair(pair.reply, "") for pair in model.codec.pairs(others.select(np.arange(_TRIALS)))]
-    trials = model.labelled([*spread(borrowed, _TRIALS), *written][:_TRIALS], "post")
+    count = model.settings.adaptation.posts
+    asked = model.codec.batch(spread(posts, _OTHERS * count))[0]
+    others = other_replies(model, name, asked.select(np.arange(_OTHERS * count) % len(asked)), generator)
+    written = [Pair(pair.reply, "") for pair in model.codec.pairs(others.select(np.arange(count)))]
+    trials = model.labelled([*spread(borrowed, count), *written][:count], "post")
     return Teacher(model, name, others, model.codec.batch(trials)[0], generator)
 
 
@@ -90,11 +90,11 @@ def _cross_validated(
     """Replies to the examples' posts, each from a model that was taught without that example."""
     replies: list[str] = []
     recited: list[bool] = []
-    count = max(round(_FOLDS * min(teacher.model.settings.decoding.effort, 1)), 2)
-    folds = np.arange(len(examples)) % min(count, len(examples))
+    settings = teacher.model.settings.adaptation
+    folds = np.arange(len(examples)) % min(settings.folds, len(examples))
     for fold in np.unique(folds):
-        if len(replies) < _ESTIMATED_ON:
-            kept, held = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0][:_ESTIMATED_ON]
+        if len(replies) < settings.posts:
+            kept, held = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0][: settings.posts]
             taught = teacher.teach(batch.select(kept), steps)[0]
             found = _tried(teacher.model, taught, [examples[row] for row in held], [examples[row] for row in kept])
             replies += found[0]

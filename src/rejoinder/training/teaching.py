@@ -21,7 +21,6 @@ from rejoinder.models.tasks import Weights, starting_weights
 from rejoinder.training.descent import Descent
 from rejoinder.training.policy import draw_replies
 
-_BATCH = 32
 _MOST_COMPARED = 32  # examples, to find the relatives
 _MOST_DETECTED = 500
 _LONGEST_DRAW = 32
@@ -77,7 +76,7 @@ class Teacher:
 
     def _descent(self, examples: Batch) -> Iterator[tuple[int, Weights]]:
         descent = Descent(self.model.backbone, self.model.settings.adaptation)
-        weights, batches = self._start(examples), random_batches(examples, _BATCH, self.generator)
+        weights, batches = self._start(examples), random_batches(examples, descent.settings.batch, self.generator)
         for step in count():
             yield step, weights
             tracked = {name: weight.detach().requires_grad_() for name, weight in weights.items()}
@@ -108,7 +107,8 @@ class Teacher:
         self, path: Iterator[tuple[int, Weights]], taught: Adaptation, examples: Batch
     ) -> tuple[int, Weights]:
         """Further steps make replies follow the post less, so stop as soon as enough of them have the function."""
-        checks = [step for step in _CHECKS if step >= min(len(examples) // _BATCH, _CHECKS[-1])]
+        epoch = len(examples) // self.model.settings.adaptation.batch
+        checks = [step for step in _CHECKS if step >= min(epoch, _CHECKS[-1])]
         compared = examples.replies.select(spread_rows(len(examples), _MOST_DETECTED))
         tried: list[tuple[float, int, Weights]] = []
         for step, weights in path:
