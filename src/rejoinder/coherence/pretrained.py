@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rejoinder.coherence.scorer import in_chunks
 from rejoinder.corpus.pairs import Pair
 from rejoinder.functions.rules.language import language_of
 from rejoinder.models.backbone import Scores
@@ -20,8 +21,6 @@ LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M"
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_PAIRS_AT_ONCE = 1024
-
 
 class PretrainedScorer(ABC):
     @property
@@ -33,8 +32,7 @@ class PretrainedScorer(ABC):
     def score(self, pairs: Sequence[Pair]) -> Scores: ...
 
     def __call__(self, pairs: Sequence[Pair]) -> Scores:
-        chunks = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
-        return np.concatenate([np.empty(0), *map(self.score, chunks)])
+        return in_chunks(self.score, pairs)
 
 
 class EmbeddingScorer(PretrainedScorer):

@@ -1,7 +1,7 @@
 """The one signature of everything that judges a reply: rewards, rerankers and measures alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -34,5 +34,9 @@ class TokenScorer(ABC):
     def score(self, batch: Batch) -> Scores: ...
 
     def __call__(self, pairs: Sequence[Pair]) -> Scores:
-        chunks = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
-        return np.concatenate([np.empty(0), *(self.score(self.codec.batch(chunk)[0]) for chunk in chunks)])
+        return in_chunks(lambda chunk: self.score(self.codec.batch(chunk)[0]), pairs)
+
+
+def in_chunks(score: Callable[[Sequence[Pair]], Scores], pairs: Sequence[Pair]) -> Scores:
+    chunks = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
+    return np.concatenate([np.empty(0), *map(score, chunks)])

@@ -41,8 +41,6 @@ WORDING_WEIGHT = 0.12
 TOKEN_ALLOWANCE = 0.5  # of the model's mean loss on people's tokens
 CUT_PENALTY = 3.0
 RECITING_PENALTY = 12.0
-# Where people's replies are more predictable than open talk, as set answers are, an unlikely word is a mistake.
-OPEN_TALK_LOSS, LEAST_OPENNESS = 3.0, 0.125
 COOLEST = (0.7, 0.6)  # temperatures
 
 
@@ -52,9 +50,7 @@ class Drafter:
         # One function is the likeliest for nearly every post, so even a single reply is chosen among several.
         self.n = n if voice.steered or len(voice.functions) == 1 else max(n, FEWEST_PLANNED)
         self.effort = TAUGHT if voice.taught else PULLED if voice.pull else STEERED if voice.steered else FREE
-        self.openness = min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_OPENNESS), 1.0)
-        self.boldness = self.openness * self.model.settings.decoding.boldness
-        self.emphasis = 1 + self.openness * self.effort.emphasis
+        self.emphasis = 1 + voice.openness * self.effort.emphasis
         self.drafts = math.ceil(self.model.settings.decoding.effort * max(self.effort.drafts, DRAFTS_A_REPLY * n))
 
     def search(
@@ -72,17 +68,8 @@ class Drafter:
             group[:, 0] = (np.arange(len(group)) + group[0, 0]) / len(group)
         frontier.keep = [1] * len(owners)
         frontier.margin = max(MARGIN_TOKENS * self.model.token_loss, LEAST_MARGIN)
-        temperatures = np.minimum(self.effort.temperatures, np.maximum(COOLEST, 2 * self.openness)).tolist()
-        guide = Guide(
-            self.voice,
-            self.advisers.topic,
-            posts,
-            owners,
-            functions,
-            temperatures,
-            self.openness,
-            self.effort.clear_enough,
-        )
+        temperatures = np.minimum(self.effort.temperatures, np.maximum(COOLEST, 2 * self.voice.openness)).tolist()
+        guide = Guide(self.voice, self.advisers.topic, posts, owners, functions, temperatures, self.effort.clear_enough)
         walk(frontier, np.repeat(np.arange(len(owners)), sizes), np.concatenate(groups), guide, guide.leeway)
 
     def rank(
@@ -105,10 +92,10 @@ class Drafter:
         """
         replies, usual = batch.replies, self.voice.lengths(batch.reply_functions)
         allowance = TOKEN_ALLOWANCE * self.model.token_loss * np.minimum(replies.lengths, usual)
-        merits = WORDING_WEIGHT / self.boldness * (log_probs + allowance)
+        merits = WORDING_WEIGHT / self.voice.boldness * (log_probs + allowance)
         merits -= CUT_PENALTY * (replies.tokens[replies.lasts] != END)
         if self.voice.taught:
             recited = np.isin(self.model.codec.fingerprints.of(replies), self.voice.taught.fingerprints)
-            merits -= self.openness * RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
+            merits -= self.voice.openness * RECITING_PENALTY * (recited & self.voice.wants_new_words(batch.posts))
         clarities = self.voice.clarity(replies, batch.reply_functions)
         return merits + self.effort.clarity_weight * np.minimum(clarities - np.log(self.effort.clear_enough), 0)

@@ -29,14 +29,13 @@ class Guide:
         owners: Integers,
         functions: Integers,
         temperatures: list[float],
-        openness: float,
         clear_enough: float,
     ) -> None:
         """Each search has a post, which `owners` names, and a function."""
         self.voice, self.fresh = voice, voice.wants_new_words(posts)[owners]
         self.examples = voice.taught.fingerprints if voice.taught else np.empty(0, dtype=np.int64)
         self.stems, self.topic, self.owners = voice.model.codec.stems, topic, owners
-        self.openness, self.boldness = openness, openness * voice.model.settings.decoding.boldness
+        self.openness, self.boldness = voice.openness, voice.boldness
         self.functions, self.pull, self.clear_enough = functions, voice.pull, clear_enough
         self.in_post = self.stems.said_in(posts)
         self.queries = topic.queries(posts) if topic else np.empty(0)

@@ -12,6 +12,9 @@ from rejoinder.models.adaptation import Adaptation
 from rejoinder.models.backbone import Decoder, Floats, Scores
 from rejoinder.models.model import Model
 
+# Where people's replies are more predictable than open talk, as set answers are, an unlikely word is a mistake.
+OPEN_TALK_LOSS, LEAST_OPENNESS = 3.0, 0.125
+
 
 class Voice(NamedTuple):
     model: Model
@@ -19,6 +22,14 @@ class Voice(NamedTuple):
     functions: Integers  # those that its replies may have, by the model's numbers
     steered: bool
     taught: Adaptation | None = None
+
+    @property
+    def openness(self) -> float:
+        return min(max(self.model.token_loss / OPEN_TALK_LOSS, LEAST_OPENNESS), 1.0)
+
+    @property
+    def boldness(self) -> float:
+        return self.openness * self.model.settings.decoding.boldness
 
     @property
     def pull(self) -> float:
