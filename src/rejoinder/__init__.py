@@ -7,7 +7,11 @@ from typing import TYPE_CHECKING, Any
 from rejoinder.errors import RejoinderError
 
 if TYPE_CHECKING:
-    from rejoinder.api import adapt, demo, evaluate, label, load, prepare, reinforce, score, train
+    from rejoinder.api.data import label, prepare
+    from rejoinder.api.evaluating import demo, evaluate
+    from rejoinder.api.loading import load
+    from rejoinder.api.scoring import score
+    from rejoinder.api.training import adapt, reinforce, train
     from rejoinder.bot import Bot
     from rejoinder.corpus.pairs import Pair
     from rejoinder.decoding.selection import Reply
@@ -22,11 +26,14 @@ __all__ = [
     "adapt",
     "demo",
     "evaluate",
+    "export",
     "label",
     "load",
     "prepare",
+    "rate",
     "reinforce",
     "score",
+    "serve",
     "train",
 ]
 
@@ -34,14 +41,27 @@ __all__ = [
 # The OpenMP runtime reads this once, when PyTorch is imported.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-_HOMES = {"Bot": "bot", "Label": "functions.labels", "Pair": "corpus.pairs", "Reply": "decoding.selection"}
+_HOMES = {
+    "Bot": "bot",
+    "Label": "functions.labels",
+    "Pair": "corpus.pairs",
+    "Reply": "decoding.selection",
+    **dict.fromkeys(["label", "prepare"], "api.data"),
+    **dict.fromkeys(["adapt", "reinforce", "train"], "api.training"),
+    **dict.fromkeys(["demo", "evaluate"], "api.evaluating"),
+    "export": "api.exporting",
+    "load": "api.loading",
+    "rate": "api.rating",
+    "serve": "api.serving",
+    "score": "api.scoring",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import a name on first use, so that `rejoinder --help` loads none of them."""
     if name not in __all__:
         raise AttributeError(f"module 'rejoinder' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"rejoinder.{_HOMES.get(name, 'api')}"), name)
+    return getattr(importlib.import_module(f"rejoinder.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from rejoinder.corpus.pairs import Pair, as_pairs, clean
+from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import MAX_POST_CHARACTERS, Options
 from rejoinder.decoding.replier import Replier
@@ -141,13 +142,13 @@ class Bot:
         steps: int | None = None,
         seed: int = 0,
         config: Config = None,
-        format: str | None = None,
+        **reading: Unpack[Reading],
     ) -> Bot:
         """A new bot that also has `function`, from a file or a list of pairs whose replies have it.
 
         `data` lends the posts of a corpus. The new bot's `taught[function]` says how well it went.
         """
-        return self.learn(Lesson.checked(examples, function, data, steps, seed, format), config)
+        return self.learn(Lesson.checked(examples, function, data, steps, seed, reading), config)
 
     def learn(self, lesson: Lesson, config: Config = None) -> Bot:
         """`adapt`, for a request that has been read and checked already."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from rejoinder.corpus.jsonl import read_jsonl
 from rejoinder.corpus.lines import plain_suffix, read_lines
 from rejoinder.corpus.pairs import Needed, Pair, clean
+from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.tables import read_table
 from rejoinder.errors import RejoinderError
 
@@ -27,11 +28,11 @@ def is_readable(path: Path) -> bool:
     return path.is_file() and plain_suffix(path) in _FORMAT_OF_SUFFIX
 
 
-def read_pairs(path: Path, format: str | None = None, needed: Needed = "both") -> list[Pair]:
+def read_pairs(path: Path, reading: Reading | None = None, needed: Needed = "both") -> list[Pair]:
     """Every row of the file, those with an empty side too."""
     if not path.exists():
         raise RejoinderError(f"{path}: no such file or folder.")
-    format = format or _FORMAT_OF_SUFFIX.get(plain_suffix(path))
+    format = (reading or {}).get("format") or _FORMAT_OF_SUFFIX.get(plain_suffix(path))
     if format is None:
         raise RejoinderError(
             f"{path}: cannot tell the format. The name must end in .jsonl, .csv or .tsv (or .gz after)."
@@ -41,9 +42,9 @@ def read_pairs(path: Path, format: str | None = None, needed: Needed = "both") -
     return list(READERS[format.lower()](path, needed))
 
 
-def read_rows(path: Path, format: str | None = None) -> list[Pair]:
+def read_rows(path: Path, reading: Reading) -> list[Pair]:
     """Pairs to score, those with an empty side too."""
-    rows = read_pairs(path, format)
+    rows = read_pairs(path, reading)
     if not rows:
         raise RejoinderError(f"{path} holds no pairs. A pair is a post and a reply.")
     return rows
@@ -57,9 +58,9 @@ def read_posts(path: Path) -> list[Pair]:
     return posts
 
 
-def read_texts(path: Path, format: str | None = None) -> list[Pair]:
+def read_texts(path: Path, reading: Reading) -> list[Pair]:
     """Rows to label, empty ones too: pairs, or texts that stand alone on either side."""
-    rows = read_pairs(path, format, "either") if format else _read_side(path, "either")
+    rows = read_pairs(path, reading, "either") if reading.get("format") else _read_side(path, "either")
     if not any(row.post or row.reply for row in rows):
         raise RejoinderError(f"{path} holds no text.")
     return rows

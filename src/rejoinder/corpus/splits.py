@@ -11,6 +11,7 @@ from typing import Any, Self
 from rejoinder.corpus.jsonl import write_jsonl
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.readers import is_readable, read_pairs
+from rejoinder.corpus.reading import Reading
 from rejoinder.errors import RejoinderError
 from rejoinder.storage import CORPUS_FOLDER
 
@@ -32,13 +33,13 @@ class Corpus:
     incomplete: int  # rows with an empty side, which are not pairs
 
     @classmethod
-    def read(cls, paths: Sequence[Path], format: str | None = None) -> Self:
+    def read(cls, paths: Sequence[Path], reading: Reading | None = None) -> Self:
         """A folder keeps its own splits, and a file is split here."""
         found: dict[str, list[Pair]] = {split: [] for split in (*SPLITS, "unsplit")}
         incomplete = 0
         for path in paths:
             for split, file in split_files(path).items() if path.is_dir() else [("unsplit", path)]:
-                rows = read_pairs(file, format)
+                rows = read_pairs(file, reading)
                 pairs = [pair for pair in rows if pair.post and pair.reply]
                 if not pairs and split in ("train", "unsplit"):
                     raise RejoinderError(f"{file} holds no pairs. A pair is a post and a reply, both with text.")

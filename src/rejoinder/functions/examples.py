@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from rejoinder.corpus.pairs import Pair, as_pairs, clean
 from rejoinder.corpus.readers import read_pairs, read_posts
+from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus, split_files
 from rejoinder.errors import RejoinderError
 from rejoinder.functions.inventory import Inventory
@@ -34,12 +35,12 @@ class Lesson(NamedTuple):
         data: str | os.PathLike[str] | Corpus | None,
         steps: int | None,
         seed: int,
-        format: str | None,
+        reading: Reading,
     ) -> Self:
         name, seed = _checked_name(function), check_number("seed", seed, 0, MAX_SEED, whole=True)
         steps = None if steps is None else check_number("steps", steps, 0, MOST_STEPS, whole=True)
         if isinstance(examples, str | os.PathLike):
-            pairs = _usable(read_pairs(Path(examples), format), name, str(examples))
+            pairs = _usable(read_pairs(Path(examples), reading), name, str(examples))
         else:
             pairs = _usable(as_pairs(examples), name, "The examples")
         return cls(name, pairs, _lent(data), steps, seed)

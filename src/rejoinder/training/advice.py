@@ -4,17 +4,18 @@ import shlex
 from pathlib import Path
 
 from rejoinder.corpus.batches import spread
+from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.models.kinds import Kind
 from rejoinder.models.pretrained.hub import HOW_TO_INSTALL, is_installed
 
 
-def small_corpus_warning(kind: Kind, corpus: Corpus, out: str, format: str | None) -> str | None:
+def small_corpus_warning(kind: Kind, corpus: Corpus, out: str, reading: Reading) -> str | None:
     base = kind.better_base([pair.reply for pair in spread(corpus.train, 200)], len(corpus.train))
     if base is None:
         return None
     command = ["rejoinder", "train", corpus.source, "--out", f"{Path(out)}-pretrained", "--backbone", base]
-    command += ["--format", format] if format else []
+    command += [f"--{name.replace('_', '-')}={value}" for name, value in reading.items() if value is not None]
     install = "" if is_installed() else f"{HOW_TO_INSTALL} && "
     return (
         f"Warning: {len(corpus.train):,} pairs are too few for the LSTM to learn a language from. Unless they are "

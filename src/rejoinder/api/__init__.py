@@ -1,0 +1,1 @@
+"""The public verbs. Each checks what it can before it imports PyTorch, so that a mistake is refused at once."""

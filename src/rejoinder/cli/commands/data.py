@@ -1,0 +1,43 @@
+"""`prepare` and `label`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import rejoinder
+from rejoinder.cli.options import CORPUS_HELP, AsJson, Force
+from rejoinder.cli.reading import reads_files
+from rejoinder.corpus.reading import Reading
+
+
+@reads_files
+def prepare(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help=CORPUS_HELP)],
+    out: Annotated[Path, Option(metavar="CORPUS", help="The folder to write the three splits to.")],
+    force: Force = False,
+    as_json: AsJson = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Read, clean, split and count pairs."""
+    from rejoinder.cli import output
+
+    output.show_counts(rejoinder.prepare(files, out=out, force=force, **reading), as_json)
+
+
+@reads_files
+def label(
+    file: Annotated[Path, Argument(metavar="FILE", help="A text a line, or a file of pairs.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the labelled rows as .jsonl, .csv or .tsv.")] = None,
+    builtin: Annotated[bool, Option("--builtin", help="Ignore the labels that the pairs carry.")] = False,
+    force: Force = False,
+    as_json: AsJson = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Give each text its sentence function, and count them."""
+    from rejoinder.cli import functions
+
+    labels = rejoinder.label(file, out=out, builtin=builtin, force=force, **reading)
+    functions.show_labels(labels, as_json, written=out is not None)

@@ -1,0 +1,6 @@
+"""`export`."""
+
+
+def export() -> None:
+    """Export a model."""
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""`rate`."""
+
+
+def rate() -> None:
+    """Have people rate replies, blind."""
+    raise NotImplementedError

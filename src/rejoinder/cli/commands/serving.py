@@ -1,0 +1,6 @@
+"""`serve`."""
+
+
+def serve() -> None:
+    """Serve models over HTTP."""
+    raise NotImplementedError
