@@ -12,7 +12,7 @@ from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, PathName
 from rejoinder.corpus.pairs import Pair, as_pairs
 from rejoinder.corpus.readers import read_rows
-from rejoinder.corpus.reading import Reading
+from rejoinder.corpus.reading import Reading, checked
 from rejoinder.errors import RejoinderError
 from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.settings import (
@@ -43,6 +43,7 @@ def score(
     pretrained models for the scorers that use one.
     """
     name = check_choice("scorer", scorer or ("relevance" if model is None else "coherence"), SCORERS)
+    checked(reading)  # also for a list, as a mistyped option would otherwise go unnoticed
     given = {"encoder": encoder, "language_model": language_model}
     chosen = {key: os.fspath(value) for key, value in given.items() if value is not None}
     rows = read_rows(Path(pairs), reading) if isinstance(pairs, str | os.PathLike) else as_pairs(pairs)

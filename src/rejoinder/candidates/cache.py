@@ -1,4 +1,4 @@
-"""Indexes kept in the user's cache folder, one for each file and tokenizer."""
+"""Indexes kept in the user's cache folder, one for each file or folder and tokenizer."""
 
 import hashlib
 import os
@@ -13,10 +13,12 @@ from safetensors import SafetensorError
 
 from rejoinder.candidates.index import Index
 from rejoinder.corpus.readers import read_replies
+from rejoinder.corpus.sources import files_under
+from rejoinder.errors import RejoinderError
 from rejoinder.models.model import Codec
 
 _MOST_KEPT = 8
-_LAYOUT = 1  # raise it when an index, or the way that files are read, changes
+_LAYOUT = 2  # raise it when an index, or the way that files are read, changes
 
 
 def cached_index(path: Path, codec: Codec) -> Index:
@@ -43,5 +45,10 @@ def cached_index(path: Path, codec: Codec) -> Index:
 
 
 def _digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    if path.is_dir():
+        return hashlib.sha256(b"".join(os.fsencode(file) + _digest(file) for file in files_under(path))).digest()
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError as error:
+        raise RejoinderError(f"{path}: {error.strerror}.") from error

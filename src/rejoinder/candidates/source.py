@@ -10,7 +10,7 @@ from rejoinder.candidates.chooser import Chooser
 from rejoinder.candidates.index import Index
 from rejoinder.corpus.pairs import Pair, clean
 from rejoinder.corpus.readers import read_replies
-from rejoinder.corpus.splits import split_files
+from rejoinder.corpus.sources import files_under
 from rejoinder.errors import RejoinderError
 from rejoinder.models.model import Model
 
@@ -24,7 +24,7 @@ class Choosers:
 
     def __call__(self, candidates: str | os.PathLike[str] | Iterable[str | Pair]) -> Chooser:
         """A file is checked at every call, so a reply that is taken out of it is never suggested again."""
-        source = _file(Path(candidates)) if isinstance(candidates, str | os.PathLike) else list(candidates)
+        source = Path(candidates) if isinstance(candidates, str | os.PathLike) else list(candidates)
         key = _stamp(source) if isinstance(source, Path) else source
         with self.lock:
             chooser = next((chooser for known, chooser in self.ready if known == key), None)
@@ -37,7 +37,7 @@ class Choosers:
             # A pipe can be read only once.
             return (
                 cached_index(source, self.model.codec)
-                if source.is_file()
+                if source.is_file() or source.is_dir()
                 else Index.build(read_replies(source), self.model.codec)
             )
         pairs = [item if isinstance(item, Pair) else Pair("", item) for item in source]
@@ -49,11 +49,9 @@ class Choosers:
         return Index.build(pairs, self.model.codec)
 
 
-def _file(path: Path) -> Path:
-    return split_files(path)["train"] if path.is_dir() else path
-
-
 def _stamp(path: Path) -> object:
+    if path.is_dir():
+        return [path.absolute(), *map(_stamp, files_under(path))]
     try:
         status = path.stat()
     except OSError as error:

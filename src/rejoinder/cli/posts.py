@@ -3,28 +3,54 @@
 import codecs
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from rejoinder.bot import check_not_empty, check_posts
 from rejoinder.corpus.pairs import Pair, clean
-from rejoinder.corpus.readers import read_posts
+from rejoinder.corpus.readers import stream_posts
+from rejoinder.corpus.reading import Reading
 from rejoinder.decoding.options import MAX_POST_CHARACTERS
 from rejoinder.errors import RejoinderError
 
+_POSTS_AT_FIRST = 250  # so that the first results show soon
 _POSTS_AT_ONCE = 8000
+_CHARACTERS_AT_ONCE = 2**23
 
 
-def gather(post: str | None, file: Path | None) -> Iterable[list[Pair]]:
+def gather(post: str | None, file: Path | None, reading: Reading) -> Iterable[list[Pair]]:
     """Groups of posts, each to be answered before the next is read. What can be checked now is checked now."""
     if post is not None and file is not None:
         raise RejoinderError("Give a post or --input, not both.")
-    if post is None and file is None:
+    if file is not None:
+        if not file.is_fifo():  # a pipe can be read only once
+            for _ in _from_file(file, reading):
+                pass
+        return _from_file(file, reading)
+    if reading:
+        raise RejoinderError(f"--{next(iter(reading)).replace('_', '-')} says how to read --input, and none is given.")
+    if post is None:
         return _typed()
-    if post is not None:
-        check_not_empty(post)
-    pairs = read_posts(file) if file else [Pair(clean(post or ""), "")]
-    check_posts(pairs, f"{file}: " if file else "")
-    return (pairs[start : start + _POSTS_AT_ONCE] for start in range(0, len(pairs), _POSTS_AT_ONCE))
+    check_not_empty(post)
+    check_posts(pairs := [Pair(clean(post), "")])
+    return [pairs]
+
+
+def _from_file(file: Path, reading: Reading) -> Iterator[list[Pair]]:
+    posts, done = stream_posts(file, reading), 0
+    while group := _take(posts, min(_POSTS_AT_FIRST + done, _POSTS_AT_ONCE)):
+        check_posts(group, f"{file}, counting from post {done + 1}: " if done else f"{file}: ")
+        yield group
+        done += len(group)
+
+
+def _take(posts: Iterator[Pair], most: int) -> list[Pair]:
+    group, characters = [], 0
+    for pair in islice(posts, most):
+        group.append(Pair(pair.post, "", pair.post_function))
+        if (characters := characters + len(pair.post)) > _CHARACTERS_AT_ONCE:
+            break
+    return group
 
 
 def _typed() -> Iterator[list[Pair]]:

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from rejoinder.corpus.reading import FORMATS, checked
+
 _OPTIONS = {
-    "format": ("NAME", "The files' format. [default: recognised]"),
+    "format": ("NAME", f"The files' format: {', '.join(FORMATS)}. [default: recognised]"),
     "encoding": ("NAME", "Their text encoding, such as utf-8 or gbk. [default: recognised]"),
     "post_column": ("NAME", "In a table with a pair a row, the posts."),
     "reply_column": ("NAME", "In such a table, the replies."),
@@ -25,7 +27,7 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_options(**given: Any) -> None:
         typed = {name: value for name in _OPTIONS if (value := given.pop(name)) is not None}
-        command(**given, reading=typed)
+        command(**given, reading=checked(typed))
 
     own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "reading"]
     added = [

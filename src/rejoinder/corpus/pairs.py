@@ -1,42 +1,11 @@
-"""The unit of every corpus, and the names that its fields go by in people's files."""
+"""The unit of every corpus."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from rejoinder.errors import RejoinderError
 
-# Earlier names win when a file has several.
-_TEXT_NAMES = [
-    ("post", "reply"),
-    ("post", "response"),
-    ("message", "reply"),
-    ("message", "response"),
-    ("prompt", "response"),
-    ("prompt", "completion"),
-    ("query", "response"),
-    ("context", "response"),
-    ("question", "answer"),
-    ("source", "target"),
-]
-_LONE_REPLY_NAMES = [
-    "text",
-    "sentence",
-    "utterance",
-    "candidate",
-    "suggestion",
-    "replies",
-    "responses",
-    "answers",
-    "candidates",
-]
-_OPTIONAL_NAMES = {
-    "postfunction": "post_function",
-    "replyfunction": "reply_function",
-    "references": "references",
-    "conversation": "conversation",
-    "conversationid": "conversation",
-}
 Needed = Literal["post", "reply", "both", "either"]  # the side that a file must have
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -77,28 +46,3 @@ def as_pairs(given: Iterable[Pair | tuple[str, str]]) -> list[Pair]:
         whole = pair if isinstance(pair, Pair) else Pair(*pair[:2])
         pairs.append(whole._replace(post=clean(whole.post), reply=clean(whole.reply)))
     return pairs
-
-
-def locate_fields(names: Sequence[str], needed: Needed) -> dict[str, int] | None:
-    """Map the fields of a pair to their places among column names. None means that these are not such names."""
-    plain = [re.sub(r"[\W_]+", "", name).casefold() for name in names]
-    choices = [{post: "post", reply: "reply"} for post, reply in _TEXT_NAMES]
-    if needed in ("reply", "either"):
-        choices += [{reply: "reply"} for reply in [*(reply for _, reply in _TEXT_NAMES), *_LONE_REPLY_NAMES]]
-    if needed in ("post", "either"):
-        choices += [{post: "post"} for post, _ in _TEXT_NAMES]
-    sides = next((sides for sides in choices if all(side in plain for side in sides)), None)
-    if sides is None:
-        return None
-    wanted = sides | _OPTIONAL_NAMES
-    for name in wanted:
-        if plain.count(name) > 1:
-            raise RejoinderError(f'"{names[plain.index(name)]}" is named twice. Remove or rename one of the two.')
-    return {field: plain.index(name) for name, field in wanted.items() if name in plain}
-
-
-def missing_fields(kind: str, names: Sequence[str], needed: Needed) -> str:
-    shown = ", ".join(f'"{name[:40]}"' for name in names[:12] if name.strip()) or "(none)"
-    lacks = {"both": 'a pair needs "post" and "reply"', "either": 'none is "text", "post" or "reply"'}
-    lack = lacks.get(needed, f'none is "{needed}"')
-    return f"found the {kind} {shown}, and {lack}."

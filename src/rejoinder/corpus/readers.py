@@ -1,66 +1,61 @@
 """The one way in for users' files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from rejoinder.corpus.jsonl import read_jsonl
-from rejoinder.corpus.lines import plain_suffix, read_lines
-from rejoinder.corpus.pairs import Needed, Pair, clean
-from rejoinder.corpus.reading import Reading
-from rejoinder.corpus.tables import read_table
+from rejoinder.corpus.account import Account
+from rejoinder.corpus.conversations import Conversation, Pairing
+from rejoinder.corpus.formats.job import Job
+from rejoinder.corpus.formats.recognition import read_items
+from rejoinder.corpus.jobs import pass_over, plan
+from rejoinder.corpus.pairs import Needed, Pair
+from rejoinder.corpus.reading import Reading, checked
+from rejoinder.corpus.sources import Unrecognised
 from rejoinder.errors import RejoinderError
 
-Reader = Callable[[Path, Needed], Iterator[Pair]]
-
-READERS: dict[str, Reader] = {"jsonl": read_jsonl, "csv": read_table, "tsv": read_table}
-_FORMAT_OF_SUFFIX = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".txt": "tsv",
-}
+__all__ = ["Account", "read_corpus", "read_pairs", "read_posts", "read_replies", "read_rows", "read_texts"]
 
 
-def is_readable(path: Path) -> bool:
-    return path.is_file() and plain_suffix(path) in _FORMAT_OF_SUFFIX
+def read_corpus(paths: Sequence[Path], reading: Reading, account: Account) -> Iterator[tuple[str | None, Pair]]:
+    """Every pair with text on both sides, and its split where the files give one."""
+    return _read(paths, checked(reading), "both", account, whole_corpus=True)
+
+
+def stream_rows(path: Path, reading: Reading | None = None, needed: Needed = "both") -> Iterator[Pair]:
+    """Every row, those with an empty side too. A folder's held-out splits are left unread."""
+    return (pair for _, pair in _read([path], checked(reading), needed, Account(), whole_corpus=False))
 
 
 def read_pairs(path: Path, reading: Reading | None = None, needed: Needed = "both") -> list[Pair]:
-    """Every row of the file, those with an empty side too."""
-    if not path.exists():
-        raise RejoinderError(f"{path}: no such file or folder.")
-    format = (reading or {}).get("format") or _FORMAT_OF_SUFFIX.get(plain_suffix(path))
-    if format is None:
-        raise RejoinderError(
-            f"{path}: cannot tell the format. The name must end in .jsonl, .csv or .tsv (or .gz after)."
-        )
-    if format.lower() not in READERS:
-        raise RejoinderError(f'"{format}" is not a format. Choose from {", ".join(READERS)}.')
-    return list(READERS[format.lower()](path, needed))
+    return list(stream_rows(path, reading, needed))
 
 
 def read_rows(path: Path, reading: Reading) -> list[Pair]:
     """Pairs to score, those with an empty side too."""
     rows = read_pairs(path, reading)
     if not rows:
-        raise RejoinderError(f"{path} holds no pairs. A pair is a post and a reply.")
+        raise _no_pairs(str(path))
     return rows
 
 
-def read_posts(path: Path) -> list[Pair]:
+def stream_posts(path: Path, reading: Reading | None = None) -> Iterator[Pair]:
     """Posts to answer, empty ones too."""
-    posts = _read_side(path, "post")
-    if not any(pair.post for pair in posts):
+    found = False
+    for pair in stream_rows(path, reading, "post"):
+        found = found or bool(pair.post)
+        yield pair
+    if not found:
         raise RejoinderError(f"{path} holds no posts.")
-    return posts
+
+
+def read_posts(path: Path) -> list[Pair]:
+    return list(stream_posts(path))
 
 
 def read_texts(path: Path, reading: Reading) -> list[Pair]:
     """Rows to label, empty ones too: pairs, or texts that stand alone on either side."""
-    rows = read_pairs(path, reading, "either") if reading.get("format") else _read_side(path, "either")
+    rows = read_pairs(path, reading, "either")
     if not any(row.post or row.reply for row in rows):
         raise RejoinderError(f"{path} holds no text.")
     return rows
@@ -68,7 +63,7 @@ def read_texts(path: Path, reading: Reading) -> list[Pair]:
 
 def read_replies(path: Path) -> list[Pair]:
     """Replies to choose among, with their posts where the file has them."""
-    replies = [pair for pair in _read_side(path, "reply") if pair.reply]
+    replies = [pair for pair in stream_rows(path, needed="reply") if pair.reply]
     if not replies:
         raise RejoinderError(f"{path} holds no replies.")
     if not any(pair.post for pair in replies) and all("\t" in pair.reply for pair in replies):
@@ -76,8 +71,52 @@ def read_replies(path: Path) -> list[Pair]:
     return replies
 
 
-def _read_side(path: Path, side: Needed) -> list[Pair]:
-    """The rows of a file of pairs, where the other side may be absent, or the lines of any other file."""
-    if plain_suffix(path) in _FORMAT_OF_SUFFIX.keys() - {".txt"}:
-        return read_pairs(path, needed=side)
-    return [Pair(clean(line), "") if side == "post" else Pair("", clean(line)) for line in read_lines(path)]
+def _read(
+    paths: Sequence[Path], reading: Reading, needed: Needed, account: Account, whole_corpus: bool
+) -> Iterator[tuple[str | None, Pair]]:
+    pairing = Pairing(reading.get("speaker"), account)
+    with ExitStack() as held:
+        for name, jobs in plan(paths, reading, needed, account, held):
+            refusal, files_before = None, len(account.files)
+            for job in jobs:
+                if whole_corpus or job.split in (None, "train"):
+                    try:
+                        yield from _read_file(job, pairing, whole_corpus)
+                    except Unrecognised as error:
+                        if job.required or job.pairs:
+                            raise
+                        refusal = refusal or error
+                        pass_over(job.source, account)
+            if not any(file["pairs"] for file in account.files[files_before:]) and (refusal or whole_corpus):
+                raise refusal or _no_pairs(name)
+    pairing.check_speaker(", ".join(map(str, paths)))
+
+
+def _read_file(job: Job, pairing: Pairing, whole_corpus: bool) -> Iterator[tuple[str | None, Pair]]:
+    account, held_out = job.account, job.split in ("valid", "test")
+    dropped_before = account.dropped.total()
+    for item in read_items(job):
+        if job.reading.get("speaker") and not _has_speakers(item):
+            raise RejoinderError(f"{job.source.name} names no speakers, so --speaker cannot choose among them.")
+        for pair in pairing(item) if isinstance(item, Conversation) else (item,):
+            if (pair.post and pair.reply) or not whole_corpus:
+                job.pairs += 1
+                yield job.split, pair
+            else:
+                account.incomplete += 1
+    job.pairs += account.dropped.total() - dropped_before
+    if whole_corpus and job.required and not job.pairs and not held_out:
+        raise _no_pairs(job.source.name)
+    encoding = None if job.format in ("excel", "parquet") else job.source.encoding or "utf-8"
+    name = job.source.name + (f" and {job.companion.name}" if job.companion else "")
+    account.files.append({"file": name, "format": job.format, "encoding": encoding, "pairs": job.pairs})
+
+
+def _has_speakers(item: Pair | Conversation) -> bool:
+    if not isinstance(item, Conversation):
+        return False
+    return len(item.messages) < 2 or any(message.speaker or message.role for message in item.messages)
+
+
+def _no_pairs(name: str) -> RejoinderError:
+    return RejoinderError(f"{name} holds no pairs. A pair is a post and another speaker's reply, both with text.")

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 from rejoinder.corpus.pairs import Pair, as_pairs, clean
 from rejoinder.corpus.readers import read_pairs, read_posts
-from rejoinder.corpus.reading import Reading
-from rejoinder.corpus.splits import Corpus, split_files
+from rejoinder.corpus.reading import Reading, checked
+from rejoinder.corpus.splits import Corpus
 from rejoinder.errors import RejoinderError
 from rejoinder.functions.inventory import Inventory
 from rejoinder.settings import MAX_SEED, check_number
@@ -39,6 +39,7 @@ class Lesson(NamedTuple):
     ) -> Self:
         name, seed = _checked_name(function), check_number("seed", seed, 0, MAX_SEED, whole=True)
         steps = None if steps is None else check_number("steps", steps, 0, MOST_STEPS, whole=True)
+        reading = checked(reading)
         if isinstance(examples, str | os.PathLike):
             pairs = _usable(read_pairs(Path(examples), reading), name, str(examples))
         else:
@@ -50,8 +51,7 @@ def _lent(data: str | os.PathLike[str] | Corpus | None) -> list[Pair]:
     """A folder's test split is left unread, for `evaluate`."""
     if data is None or isinstance(data, Corpus):
         return data.train if data else []
-    path = Path(data)
-    return [pair for pair in read_posts(split_files(path)["train"] if path.is_dir() else path) if pair.post]
+    return [pair for pair in read_posts(Path(data)) if pair.post]
 
 
 def _checked_name(function: object) -> str:

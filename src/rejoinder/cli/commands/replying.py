@@ -12,6 +12,7 @@ from rejoinder.corpus.reading import Reading
 from rejoinder.settings import SCORERS
 
 
+@reads_files
 def reply(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train wrote.")],
     post: Annotated[str | None, Argument(metavar="[POST]", help="Without it, posts are read as you type.")] = None,
@@ -27,11 +28,13 @@ def reply(
     min_score: Annotated[float | None, Option(help="Give no reply that scores less, on a scale of 0 to 1.")] = None,
     device: Device = "auto",
     as_json: AsJson = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Reply to a post, to a file of posts, or at a prompt."""
     from rejoinder.cli import output, posts
 
-    groups = posts.gather(post, input)
+    groups = posts.gather(post, input, reading)
     bot = rejoinder.load(model, device=device)
     for group in groups:
         replies = bot.reply_many(
@@ -51,7 +54,7 @@ def reply(
 
 @reads_files
 def score(
-    pairs: Annotated[Path, Argument(metavar="PAIRS", help="A JSON Lines, CSV or TSV file of pairs.")],
+    pairs: Annotated[Path, Argument(metavar="PAIRS", help="A file or folder of pairs or conversations.")],
     model: Annotated[Path | None, Option("--model", metavar="MODEL", help="The model whose scorers to use.")] = None,
     scorer: Annotated[
         str | None,

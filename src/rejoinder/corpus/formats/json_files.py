@@ -1,0 +1,94 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from rejoinder.corpus.folders import SPLIT_OF_NAME
+from rejoinder.corpus.formats.cursor import DECODER, Cursor
+from rejoinder.corpus.formats.job import Items, Job
+from rejoinder.corpus.formats.records import read_records
+from rejoinder.corpus.lines import read_head, read_lines
+from rejoinder.corpus.sources import Source, Unrecognised
+from rejoinder.errors import RejoinderError
+
+
+def read_json(job: Job) -> Items:
+    by_line = _has_a_record_a_line(job)
+    if job.format in ("json", "jsonl"):
+        job.format = "jsonl" if by_line else "json"
+    return read_records(job, _lines(job.source), "line") if by_line else _read_document(job)
+
+
+def _has_a_record_a_line(job: Job) -> bool:
+    first, _, rest = read_head(job.source).strip().partition("\n")
+    if job.format == "jsonl" and first != "{" and not first.startswith("["):
+        return True
+    try:
+        DECODER.decode(first)
+    except (ValueError, RecursionError):
+        return False
+    return bool(rest) or (job.format == "jsonl" and not re.match(r"\[\s*[\[{]", first))
+
+
+def _lines(source: Source) -> Iterator[tuple[int, Any]]:
+    decode = DECODER.raw_decode
+    for number, line in enumerate(read_lines(source), start=1):
+        if line := line.strip().lstrip("\ufeff"):  # joined files keep their byte-order marks
+            try:
+                record, end = decode(line)
+                if end < len(line) and line[end:] != ",":
+                    raise json.JSONDecodeError("Extra data", line, end)
+            except (json.JSONDecodeError, RecursionError) as error:
+                cause = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too deep"
+                raise RejoinderError(
+                    f"{source.name}, line {number}: not valid JSON ({cause}). Each line must hold one whole object."
+                ) from error
+            yield number, record
+
+
+def _read_document(job: Job) -> Items:
+    cursor = Cursor(job.source)
+    while mark := cursor.peek():
+        if mark == "{":
+            members = ((key, cursor.values() if cursor.peek() == "[" else cursor.value()) for key in cursor.members())
+            yield from read_object(job, members)
+        else:
+            yield from read_records(job, enumerate(cursor.values(), start=1), "record")
+
+
+def read_object(job: Job, members: Iterable[tuple[str, Any]]) -> Items:
+    """An object of splits, one that wraps a list of records, one of records by id, or a single record.
+
+    Its lists come as iterators.
+    """
+    rest: dict[str, Any] = {}
+    given, refusal, found = job.split, None, False
+    for key, value in members:
+        if not isinstance(value, Iterator):
+            rest[key] = value
+        elif not isinstance(first := next(value, None), dict | list):
+            rest[key] = [] if first is None else [first, *value]
+        else:
+            job.split = given or SPLIT_OF_NAME.get(key.lower())
+            try:
+                yield from read_records(job, enumerate(chain([first], value), start=1), f'"{key}", record')
+                found = True
+            except Unrecognised as error:
+                refusal = refusal or error
+                job.pass_over("lists that hold no conversations")
+                for _ in value:
+                    pass
+    job.split = given
+    if found:
+        return
+    by_id = rest and all(isinstance(value, dict) for value in rest.values())
+    lone = job.needed != "both" and len(rest) == 1 and isinstance(texts := next(iter(rest.values())), list)
+    try:
+        yield from read_records(
+            job, enumerate(rest.values() if by_id else texts if lone else [rest], start=1), "record"
+        )
+    except Unrecognised as error:
+        raise refusal or error from None
