@@ -21,8 +21,9 @@ import safetensors.torch
 from product import report
 
 import rejoinder
-from rejoinder.corpus.batches import Batch, random_batches, shuffled_batches, spread
+from rejoinder.corpus.batches import Batch, spread
 from rejoinder.corpus.splits import Corpus
+from rejoinder.corpus.streams import random_batches, shuffled_batches
 from rejoinder.models.kinds import USUAL_BASE
 from rejoinder.training.likelihood import LikelihoodObjective
 from rejoinder.training.objective import Objective, Progress

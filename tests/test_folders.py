@@ -1,6 +1,7 @@
 import errno
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from conftest import SMALL, toy_records, write_jsonl
 import rejoinder
 from rejoinder import RejoinderError
 from rejoinder.settings import LEARNED_SCORERS
+from rejoinder.storage import MODEL_FOLDER
 
 
 def contents(folder):
@@ -52,7 +54,7 @@ def test_a_failed_write_leaves_the_old_model(bot, tmp_path, monkeypatch, failing
     before, real = contents(tmp_path), getattr(Path, failing)
 
     def fail(path, *arguments):
-        if ".new-" in str(path):
+        if ".rejoinder-new" in str(path):
             raise OSError(errno.ENOSPC, "No space left on device")
         return real(path, *arguments)
 
@@ -70,12 +72,42 @@ def test_a_damaged_model_is_refused_by_name(model_folder, tmp_path, name):
         rejoinder.load(folder)
 
 
-@pytest.mark.parametrize(("change", "message"), [({"version": 4}, "Upgrade"), ({"reply_functions": {}}, "do not fit")])
+@pytest.mark.parametrize(("change", "message"), [({"version": 5}, "Upgrade"), ({"reply_functions": {}}, "do not fit")])
 def test_a_newer_or_mismatched_model_is_refused(model_folder, tmp_path, change, message):
     manifest = shutil.copytree(model_folder, tmp_path / "bot") / "model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(RejoinderError, match=message):
         rejoinder.load(tmp_path / "bot")
+
+
+def test_one_changed_byte_is_damage(model_folder, tmp_path):
+    weights = shutil.copytree(model_folder, tmp_path / "bot") / "weights.safetensors"
+    data = bytearray(weights.read_bytes())
+    data[-100] ^= 1
+    weights.write_bytes(data)
+    with pytest.raises(RejoinderError, match=r"bot is a damaged model: weights\.safetensors"):
+        rejoinder.load(tmp_path / "bot")
+
+
+def test_a_write_killed_between_its_renames_loses_no_model(bot, model_folder, tmp_path):
+    for role in ("old", "new"):
+        shutil.copytree(model_folder, tmp_path / f".bot.rejoinder-{role}")
+    with pytest.raises(RejoinderError, match="already holds a model"):
+        bot.save(tmp_path / "bot")
+    assert [path.name for path in tmp_path.iterdir()] == ["bot"] and rejoinder.load(tmp_path / "bot")
+
+
+def test_a_folder_has_one_writer(bot, corpus_file, tmp_path):
+    with MODEL_FOLDER.claim(tmp_path / "bot", force=False), ThreadPoolExecutor() as other:
+        for write in (
+            bot.save,
+            lambda out: rejoinder.train(corpus_file, out=out),
+            lambda out: rejoinder.prepare(corpus_file, out=out),
+        ):
+            with pytest.raises(RejoinderError, match="Another run is writing"):
+                other.submit(write, tmp_path / "bot").result()
+        bot.save(tmp_path / "other")
+    bot.save(tmp_path / "bot")
 
 
 def test_a_model_of_format_1_still_gives_its_replies(tmp_path):

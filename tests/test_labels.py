@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import rejoinder
 from rejoinder import Pair, RejoinderError
 from rejoinder.corpus.readers import read_pairs
-from rejoinder.functions.completion import complete_by_rules
+from rejoinder.corpus.splits import Corpus
 from rejoinder.functions.labeller import function_of
 from rejoinder.functions.rules.language import is_known
 from rejoinder.functions.taxonomy import FUNCTIONS, turn_function
@@ -130,10 +130,14 @@ def test_own_labels_are_kept_unless_the_builtin_ones_are_asked_for():
     assert functions(corrected) == ["question.rhetorical", "imperative.command"]
 
 
-def test_labelling_stops_at_its_deadline_and_keeps_what_was_given():
-    texts = [f"Is it {number}?" for number in range(10_000)]
-    found = complete_by_rules(texts, [None] * 9999 + ["question.tag"], range(10_000), deadline=1e-9)
-    assert len(found) < 5000 and (found[0], found[9999]) == ("question.yes-no", "question.tag")
+def test_a_short_run_labels_only_what_it_could_train_on_and_keeps_what_was_given(monkeypatch):
+    monkeypatch.setattr("rejoinder.training.labelling._FEWEST_LABELLED", 0)
+    pairs = [Pair(f"It is {n}.", f"Is it {n}?", None, "question.tag" if n < 50 else None) for n in range(2000)]
+    corpus = Corpus.from_pairs("", train=pairs, valid=[Pair("Hi.", "Hello.")])
+    bot = rejoinder.train(corpus, steps=2, reward="none", config=SMALL, quiet=True)
+    functions = bot.model.codec.reply_functions
+    assert functions.counts["question.tag"] == 50 and 280 < functions.counts["question.yes-no"] <= 300
+    assert not functions.unlabelled  # or replies would often be written with no function
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv"])

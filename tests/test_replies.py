@@ -167,7 +167,8 @@ def test_three_replies_take_three_functions_where_several_suit(bot):
 
 
 def test_the_package_and_its_decoding_import_no_pytorch():
-    program = "import json, sys, rejoinder.api.training, rejoinder.api.evaluating, rejoinder.models.drawing; print(json.dumps(list(sys.modules)))"
+    imported = "json, sys, rejoinder.api.training, rejoinder.api.evaluating, rejoinder.models.drawing"
+    program = f"import {imported}; print(json.dumps(list(sys.modules)))"
     modules = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
     assert {"rejoinder.decoding.replier", "rejoinder.functions.inventory"} <= set(modules)
     assert "torch" not in modules

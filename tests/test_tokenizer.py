@@ -28,6 +28,19 @@ def test_any_text_comes_back_whole(text):
     assert END not in tokens
 
 
+@given(st.lists(st.text() | st.text(" ab'’s你1.\n\t\xa0") | st.sampled_from(TEXTS), min_size=1, max_size=6))
+def test_looking_words_up_gives_the_tokens_of_whole_texts(texts):
+    many = [*texts, *["well Hello there, it's a a"] * 1100]
+    assert TOKENIZER.encode(many)[: len(texts)] == TOKENIZER.encode(texts) and TOKENIZER._words
+
+
+@given(st.lists(st.text(min_size=1), min_size=1, max_size=8), st.integers(16, 200), st.booleans(), st.text())
+def test_a_tokenizer_learned_from_any_texts_loses_nothing(texts, size, merges, other):
+    tokenizer = Tokenizer.train(texts * 3, size, merges)
+    assert [tokenizer.decode(tokens) for tokens in tokenizer.encode([*texts, other])] == [*texts, other]
+    assert len(tokenizer) <= size + 257
+
+
 def test_a_saved_tokenizer_is_the_same_one():
     assert Tokenizer.from_json(TOKENIZER.to_json()).encode([*TEXTS, "Ω"]) == TOKENIZER.encode([*TEXTS, "Ω"])
 

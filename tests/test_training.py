@@ -1,6 +1,5 @@
 import math
 import random
-from itertools import repeat
 
 import numpy as np
 import pytest
@@ -10,18 +9,23 @@ from tiny import random_batch, tiny_lstm
 
 import rejoinder
 from rejoinder import RejoinderError
-from rejoinder.corpus.batches import shuffled_batches
+from rejoinder.corpus.streams import random_batches, shuffled_batches
 from rejoinder.progress import Reporter
 from rejoinder.settings import PRESETS, TrainingSettings
 from rejoinder.training.budget import Budget
+from rejoinder.training.journal import Journal
 from rejoinder.training.likelihood import LikelihoodObjective, function_repeats
-from rejoinder.training.loop import Pace, fit
-from rejoinder.training.objective import Outcome, Progress
+from rejoinder.training.loop import Loop, Pace
+from rejoinder.training.objective import Objective, Outcome, Progress
+from rejoinder.training.seeds import Dice
+from rejoinder.training.stage import Stage
 from rejoinder.training.updates import Updater, schedule
 
 
-class Bowls:
+class Bowls(Objective):
     """Two sets of weights whose losses share a graph. Each must follow its own loss alone."""
+
+    weights = None
 
     def __init__(self, scripted=(), broken_steps=()):
         self.weights = {"a": {"w": torch.zeros(1)}, "b": {"w": torch.zeros(1)}}
@@ -41,7 +45,12 @@ class Bowls:
 
 def run(objective, budget, epoch=20, **settings):
     settings = TrainingSettings(**{"optimizer": "sgd", "rate": 0.1, "weight_decay": 0.0, **settings})
-    return fit(objective, repeat(random_batch(2)), Pace(epoch, 20, 0), budget, settings, Reporter(quiet=True))
+    dice = Dice(0, torch.device("cpu"))
+    stage, batches = (
+        Stage("bowls", "Bowls", 0, budget, 1.0, dice, Journal(), print),
+        random_batches(random_batch(2), 2, dice.generator),
+    )
+    return Loop(stage, objective, batches, Pace(epoch, 20, 0), settings, Reporter(quiet=True)).run()
 
 
 def test_each_loss_trains_its_own_weights_and_non_finite_steps_are_skipped():
@@ -89,6 +98,15 @@ def test_repeating_a_rare_function_does_not_make_it_seem_common():
 def test_a_run_with_no_finite_step_is_an_error():
     with pytest.raises(RejoinderError, match="diverged"):
         run(Bowls(broken_steps=range(999)), Budget(None, 200))
+
+
+def test_weights_that_overflow_are_never_kept():
+    bowls = Bowls()
+    bowls.validate = lambda weights: {}  # as in reinforcement, where the last weights are kept
+    bowls.weights = {name: {"w": torch.ones(1, 1)} for name in "ab"}
+    bowls.losses = lambda batch, progress: Outcome({name: bowls.weights[name]["w"].sum() for name in "ab"}, {})
+    log, kept = run(bowls, Budget(None, 200), rate=100.0, weight_decay=10.0)  # each step multiplies them by up to −999
+    assert 0 < kept["step"] < log[-1]["step"] and bowls.weights["a"]["w"].isfinite().all()
 
 
 def test_it_stops_early_and_keeps_the_best_weights():

@@ -31,6 +31,7 @@ class TextSettings:
     merges: bool = True  # false makes every character a token
     post_window: int = _number(32, 1, 1024)  # tokens read from the end of a post
     reply_window: int = _number(64, 2, 1024)  # tokens learned from the start of a reply, and the most written
+    mask: bool = True  # e-mail addresses and phone, card and account numbers are neither learned nor said
     no_repeat: int = _number(3, 0, 1024)  # no reply repeats a run of this many tokens; 0 allows it
 
 

@@ -1,11 +1,11 @@
-"""Output folders that appear whole or not at all, and never at the cost of somebody's files."""
+"""Output folders that appear whole or not at all, have one writer, and never cost anybody their files."""
 
+import hashlib
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from rejoinder.errors import RejoinderError
 
 _DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_EDITABLE = (".md", ".txt", ".jsonl")  # these get no checksum
 
 
 @dataclass(frozen=True)
@@ -27,22 +28,32 @@ class FolderKind:
     def _read_manifest(self, folder: Path) -> dict[str, Any] | None:
         try:
             manifest = json.loads((folder / self.manifest).read_bytes())
-        except (OSError, ValueError):
+        except (OSError, ValueError, RecursionError):
             return None
         return manifest if isinstance(manifest, dict) and manifest.get("format") == f"rejoinder {self.name}" else None
 
     def open(self, folder: Path) -> dict[str, Any]:
-        """The manifest of a folder that this release can read."""
+        """The manifest of a folder that this release can read, and whose files are as they were written."""
         manifest = self._read_manifest(folder)
         if manifest is None:
+            if unfinished_folder(folder).is_dir():
+                raise RejoinderError(
+                    f"{folder} is not finished. Wait for its run or, if that was stopped, give its command again."
+                )
             cause = f"it has no readable {self.manifest}" if folder.is_dir() else "there is no such folder"
             raise RejoinderError(f"{folder} is not a rejoinder {self.name}: {cause}. Name a folder that --out wrote.")
         if manifest.get("version") not in range(1, self.version + 1):
             raise RejoinderError(
                 f"{folder} has format version {manifest.get('version')}, and this release reads up to "
-                f"{self.version}. "
-                "Upgrade rejoinder."
+                f"{self.version}. Upgrade rejoinder."
             )
+        checksums = manifest["checksums"] if isinstance(manifest.get("checksums"), dict) else {}
+        for name in self.files:
+            if name in checksums and (not (folder / name).is_file() or _checksum(folder / name) != checksums[name]):
+                raise RejoinderError(
+                    f"{folder} is a damaged {self.name}: {name} is not as it was written. "
+                    "Restore it from a copy, or make it again."
+                )
         return manifest
 
     def check_destination(self, folder: Path, force: bool) -> None:
@@ -70,34 +81,85 @@ class FolderKind:
             )
 
     @contextmanager
-    def write(self, folder: Path, manifest: dict[str, Any], force: bool) -> Iterator[Path]:
-        """Yield an empty folder to fill. It takes the place of `folder` when the block ends well."""
+    def claim(self, folder: Path, force: bool) -> Iterator[None]:
+        """Be the folder's only writer. The system frees the lock when a process dies, and a thread may claim again."""
+        from filelock import FileLock, Timeout
+
         self.check_destination(folder, force)
-        target = folder.resolve()
-        staging, retired = (
-            target.with_name(f".{target.name}.{role}-{secrets.token_hex(4)}") for role in ("new", "old")
-        )
+        lock = FileLock(_beside(folder, "lock"), timeout=0, is_singleton=True)
         try:
-            staging.mkdir(parents=True)
-            yield staging
-            stamped = {"format": f"rejoinder {self.name}", "version": self.version, **manifest}
-            (staging / self.manifest).write_text(json.dumps(stamped, ensure_ascii=False, indent=2) + "\n", "utf-8")
-            for path in staging.iterdir():
-                with path.open("ab") as file:
-                    os.fsync(file.fileno())
-            if target.exists():
-                target.rename(retired)
-            staging.rename(target)
+            lock.acquire()
+        except Timeout as error:
+            raise RejoinderError(f"Another run is writing {folder}. Wait for it, or choose another --out.") from error
         except OSError as error:
             raise RejoinderError(f"{folder} could not be written: {error.strerror}.") from error
+        try:
+            _tidy(folder)
+            self.check_destination(folder, force)
+            yield
         finally:
-            if retired.exists() and not target.exists():
-                retired.rename(target)
-            shutil.rmtree(staging, ignore_errors=True)
-            shutil.rmtree(retired, ignore_errors=True)
+            if lock.lock_counter == 1:
+                with suppress(OSError):  # Windows keeps a file that is open
+                    Path(lock.lock_file).unlink()
+            lock.release()
+
+    @contextmanager
+    def write(self, folder: Path, manifest: dict[str, Any], force: bool) -> Iterator[Path]:
+        """Yield an empty folder to fill. It takes the place of `folder` when the block ends well."""
+        with self.claim(folder, force):
+            target, staging = folder.resolve(), _beside(folder, "new")
+            try:
+                staging.mkdir()
+                yield staging
+                self._seal(staging, manifest)
+                self.check_destination(folder, force)  # a file may have been put there meanwhile
+                if target.exists():
+                    target.rename(_beside(folder, "old"))
+                staging.rename(target)
+            except OSError as error:
+                raise RejoinderError(f"{folder} could not be written: {error.strerror}.") from error
+            finally:
+                _tidy(folder)
+
+    def _seal(self, staging: Path, manifest: dict[str, Any]) -> None:
+        checksums = {path.name: _checksum(path) for path in sorted(staging.iterdir()) if path.suffix not in _EDITABLE}
+        stamped = {"format": f"rejoinder {self.name}", "version": self.version, **manifest, "checksums": checksums}
+        (staging / self.manifest).write_text(json.dumps(stamped, ensure_ascii=False, indent=2) + "\n", "utf-8")
+        for path in staging.iterdir():
+            flush_to_disk(path)
+
+
+def unfinished_folder(folder: Path) -> Path:
+    """Where a run that will write `folder` keeps its checkpoints."""
+    target = folder.resolve()
+    return target.parent / f"{target.name}.unfinished"
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("ab") as file:
+        os.fsync(file.fileno())
+
+
+def _beside(folder: Path, role: str) -> Path:
+    target = folder.resolve()
+    return target.parent / f".{target.name}.rejoinder-{role}"
+
+
+def _tidy(folder: Path) -> None:
+    """After a write, even one that was killed. The old folder comes back if the new one never took its place."""
+    staging, retired = _beside(folder, "new"), _beside(folder, "old")
+    if staging.exists() and retired.exists() and not folder.exists():
+        retired.rename(folder.resolve())
+    shutil.rmtree(staging, ignore_errors=True)
+    shutil.rmtree(retired, ignore_errors=True)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 CORPUS_FOLDER = FolderKind("corpus", "corpus.json", ("train.jsonl", "valid.jsonl", "test.jsonl"), version=1)
 MODEL_FOLDER = FolderKind(
-    "model", "model.json", ("weights.safetensors", "tokenizer.json", "log.jsonl", "README.md"), version=3
+    "model", "model.json", ("weights.safetensors", "tokenizer.json", "log.jsonl", "README.md"), version=4
 )

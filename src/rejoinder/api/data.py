@@ -5,29 +5,31 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from rejoinder.bot import PathName
 from rejoinder.corpus.pairs import Pair, as_pairs
 from rejoinder.corpus.readers import read_texts
 from rejoinder.corpus.reading import Reading
-from rejoinder.corpus.splits import Corpus, split_files
+from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.writers import check_file_destination, write_records
 from rejoinder.errors import RejoinderError
 from rejoinder.functions.labels import Label, as_records, label_rows
 from rejoinder.storage import CORPUS_FOLDER
 
-if TYPE_CHECKING:
-    pass
-
 
 def prepare(
-    files: PathName | Sequence[PathName], *, out: PathName, force: bool = False, **reading: Unpack[Reading]
+    files: PathName | Sequence[PathName],
+    *,
+    out: PathName,
+    mask: bool = True,
+    force: bool = False,
+    **reading: Unpack[Reading],
 ) -> dict[str, Any]:
-    """Read, clean and split pairs, write them to the folder `out`, and return the counts."""
-    CORPUS_FOLDER.check_destination(Path(out), force)
-    corpus = as_corpus(files, reading)
-    corpus.save(Path(out), force)
+    """Read, mask and split pairs, write them to the folder `out`, and return the counts."""
+    with CORPUS_FOLDER.claim(Path(out), force):
+        corpus = as_corpus(files, reading, mask)
+        corpus.save(Path(out), force)
     return corpus.counts()
 
 
@@ -47,7 +49,7 @@ def label(
     if out is not None:
         check_file_destination(Path(out), force, source)
     if isinstance(texts, str | os.PathLike):
-        rows = read_texts(split_files(Path(texts))["train"] if Path(texts).is_dir() else Path(texts), reading)
+        rows = read_texts(Path(texts), reading)
     else:
         rows = as_pairs(("", text) if isinstance(text, str) else text for text in texts)
     labels = label_rows(rows, keep=not builtin)
@@ -56,10 +58,10 @@ def label(
     return labels
 
 
-def as_corpus(source: Corpus | PathName | Sequence[PathName], reading: Reading) -> Corpus:
+def as_corpus(source: Corpus | PathName | Sequence[PathName], reading: Reading, mask: bool = True) -> Corpus:
     if isinstance(source, Corpus):
         return source
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if not paths:
         raise RejoinderError("Name at least one file of pairs.")
-    return Corpus.read([Path(path) for path in paths], reading)
+    return Corpus.read([Path(path) for path in paths], reading, mask)

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 import time
-from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from dataclasses import replace
+from functools import partial
+from typing import Unpack
 
 from rejoinder.api.data import as_corpus
 from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, PathName
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
+from rejoinder.corpus.summary import summary_lines
 from rejoinder.errors import RejoinderError
 from rejoinder.functions.examples import Examples, Lesson
 from rejoinder.models.backbone import Origin
 from rejoinder.models.kinds import kind_of
-from rejoinder.models.model import Model
 from rejoinder.models.pretrained.hub import check_installed
-from rejoinder.progress import Reporter
 from rejoinder.settings import (
     MAX_SEED,
     METHODS,
@@ -29,12 +29,11 @@ from rejoinder.settings import (
     check_number,
     check_rewards,
 )
-from rejoinder.storage import MODEL_FOLDER
 from rejoinder.training.advice import small_corpus_warning
 from rejoinder.training.budget import Budget
-
-if TYPE_CHECKING:
-    pass
+from rejoinder.training.order import Order
+from rejoinder.training.ranks import ALONE
+from rejoinder.training.session import Session, session
 
 
 def train(
@@ -48,6 +47,7 @@ def train(
     backbone: PathName = "lstm",
     method: str = "mle",
     reward: str = "auto",
+    mask: bool = True,
     config: Config = None,
     device: str = "auto",
     force: bool = False,
@@ -60,30 +60,32 @@ def train(
     `minutes` bounds the whole call, and is 10 when neither it nor `steps` is given. It counts from `started`,
     a reading of `time.monotonic`, or else from now. `reward` is "auto" for a model with scorers, "none" for
     likelihood alone, or a reward to go on to reinforce the model with. `backbone` is "lstm", or the name or folder
-    of a pretrained language model.
+    of a pretrained language model. A call that was interrupted goes on when it is made again with the same `out`.
     """
     budget = Budget.checked(minutes, steps, started or time.monotonic())
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
     use_functions = check_choice("functions", functions, ("auto", "none")) == "auto"
     method = check_choice("method", method, METHODS)
-    kind = kind_of(Origin(os.fspath(backbone) if isinstance(backbone, os.PathLike) else backbone))
+    base = os.fspath(backbone) if isinstance(backbone, os.PathLike) else backbone
+    kind = kind_of(Origin(base))
     rewards, settings = _rewards(reward, alone=["auto", "none"]), kind.settings(config)
-    if out is not None:
-        MODEL_FOLDER.check_destination(Path(out), force)
-    pairs, reporter = as_corpus(corpus, reading), Reporter(quiet)
-    pairs.check_trainable()
-    if warning := small_corpus_warning(kind, pairs, str(out or "bot"), reading):
-        reporter.note(warning)
+    if not mask:
+        settings = replace(settings, text=replace(settings.text, mask=False))
+    order = Order(settings, budget, seed, rewards, method, use_functions)
+    with session(out, force, quiet) as running:
+        pairs, reporter = _trainable(corpus, reading, settings, running), running.reporter
+        if warning := small_corpus_warning(kind, pairs, str(out or "bot"), reading):
+            reporter.note(warning)
 
-    from rejoinder.models.hardware import choose_device
-    from rejoinder.training.recipe import train_model
+        from rejoinder.models.hardware import choose_device
+        from rejoinder.training.recipe import train_model
 
-    target = choose_device(device)
-    model = train_model(kind, pairs, settings, method, rewards, budget, seed, use_functions, target, reporter)
+        identity = {"--backbone": base, "the corpus": pairs.fingerprint, **order.identity()}
+        model = running.complete(identity, partial(train_model, kind, pairs, order, choose_device(device), reporter))
     reporter.note(
         f"Kept step {model.summary['kept_step']:,}: validation perplexity {model.summary['valid_perplexity']:.1f}."
     )
-    return _saved(model, out, force)
+    return Bot(model, str(out or "model"))
 
 
 def reinforce(
@@ -106,18 +108,19 @@ def reinforce(
     budget = Budget.checked(minutes, steps, started or time.monotonic())
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
     rewards = _rewards(reward, alone=["none"])
-    if out is not None:
-        MODEL_FOLDER.check_destination(Path(out), force)
-    start = as_bot(model, device).model
-    settings = Settings.load(config, start.settings)
-    if any(getattr(settings, part) != getattr(start.settings, part) for part in ("text", "model", "lora")):
-        raise RejoinderError("A trained model keeps its [text], [model] and [lora] settings. Leave them out.")
-    pairs = as_corpus(corpus, reading)
-    pairs.check_trainable()
+    with session(out, force, quiet) as running:
+        start = as_bot(model, device).model
+        settings = Settings.load(config, start.settings)
+        if any(getattr(settings, part) != getattr(start.settings, part) for part in ("text", "model", "lora")):
+            raise RejoinderError("A trained model keeps its [text], [model] and [lora] settings. Leave them out.")
+        pairs, order = _trainable(corpus, reading, settings, running), Order(settings, budget, seed, rewards)
 
-    from rejoinder.training.recipe import reinforce_model
+        from rejoinder.training.recipe import reinforce_model
+        from rejoinder.training.trees import model_fingerprint
 
-    return _saved(reinforce_model(start, pairs, settings, rewards, budget, seed, Reporter(quiet)), out, force)
+        identity = {"the model": model_fingerprint(start), "the corpus": pairs.fingerprint, **order.identity()}
+        reinforced = running.complete(identity, partial(reinforce_model, start, pairs, order, running.reporter))
+    return Bot(reinforced, str(out or "model"))
 
 
 def adapt(
@@ -135,10 +138,26 @@ def adapt(
     **reading: Unpack[Reading],
 ) -> Bot:
     """`Bot.adapt`, on a bot or a model folder, saved to `out` if it is given."""
-    if out is not None:
-        MODEL_FOLDER.check_destination(Path(out), force)
-    lesson = Lesson.checked(examples, function, data, steps, seed, reading)
-    return _saved(as_bot(model, device).learn(lesson, config).model, out, force)
+    with session(out, force, quiet=False) as running:
+        lesson = Lesson.checked(examples, function, data, steps, seed, reading)
+        start = as_bot(model, device).model
+
+        from rejoinder.training.adapting import adapt_model, adaptation_settings, lesson_identity
+
+        settings = adaptation_settings(start, config)
+        alone = running._replace(ranks=ALONE)  # its steps are too small to share
+        adapted = alone.complete(
+            lesson_identity(start, lesson, settings), partial(adapt_model, start, lesson, settings)
+        )
+    return Bot(adapted, str(out or "model"))
+
+
+def _trainable(source: PathName | Corpus, reading: Reading, settings: Settings, running: Session) -> Corpus:
+    corpus = as_corpus(source, reading, settings.text.mask)
+    corpus.check_trainable()
+    for line in summary_lines(corpus.counts()):
+        running.reporter.note(line)
+    return corpus
 
 
 def _rewards(reward: str, alone: list[str]) -> tuple[str, ...]:
@@ -146,7 +165,3 @@ def _rewards(reward: str, alone: list[str]) -> tuple[str, ...]:
     if set(rewards) & set(PRETRAINED_SCORERS):
         check_installed()
     return rewards
-
-
-def _saved(model: Model, out: PathName | None, force: bool) -> Bot:
-    return Bot(model) if out is None else Bot(model, str(out)).save(out, force=force)

@@ -17,4 +17,5 @@ ModelOut = Annotated[Path, Option(metavar="MODEL", help="The folder to write the
 Minutes = Annotated[float | None, Option(help="Time for the whole command. [default: 10]")]
 Steps = Annotated[int | None, Option(help="Updates to make. Unlike minutes, this repeats exactly.")]
 Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Model and training settings.")]
+Mask = Annotated[bool, Option(help="Mask e-mail addresses and phone, card and account numbers.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]

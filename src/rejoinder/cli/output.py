@@ -16,6 +16,7 @@ from rich.text import Text
 
 from rejoinder.bot import Bot
 from rejoinder.corpus.pairs import Pair
+from rejoinder.corpus.summary import summary_lines
 from rejoinder.decoding.selection import Reply
 
 if TYPE_CHECKING:
@@ -55,12 +56,8 @@ def show_counts(counts: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(counts)
         return
-    splits = ", ".join(f"{count:,} {split}" for split, count in counts["splits"].items())
-    print(f"Read {counts['read']:,} pairs and kept {counts['kept']:,}: {splits}.")
-    for reason, count in counts["dropped"].items():
-        print(f"Dropped {count:,}: {reason}.")
-    if counts["incomplete"]:
-        print(f"Passed over {counts['incomplete']:,} rows with an empty post or reply.")
+    for line in summary_lines(counts):
+        print(printable(line))
 
 
 def show_trained(bot: Bot, as_json: bool) -> None:

@@ -1,8 +1,9 @@
 """Pairs as token ids, and their division into batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -12,6 +13,8 @@ from rejoinder.corpus.tokenizer import END
 
 Integers = NDArray[np.int64]
 Item = TypeVar("Item")
+
+_TOKENS_AT_ONCE = 2**21  # where each needs an index of eight bytes
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Sequences:
     @classmethod
     def of(cls, sequences: Sequence[Sequence[int]]) -> Self:
         offsets = np.cumsum([0, *map(len, sequences)])
-        return cls(np.fromiter((token for tokens in sequences for token in tokens), np.int32, offsets[-1]), offsets)
+        return cls(np.fromiter(chain.from_iterable(sequences), np.int32, offsets[-1]), offsets)
 
     @classmethod
     def join(cls, parts: Sequence["Sequences"]) -> Self:
@@ -60,6 +63,11 @@ class Sequences:
         """Add up a value for each token, by sequence. No sequence may be empty."""
         return np.add.reduceat(values, self.offsets[:-1])
 
+    def counts(self, vocabulary: int) -> Integers:
+        """How often each token comes."""
+        parts = np.array_split(self.tokens, 1 + len(self.tokens) // _TOKENS_AT_ONCE)
+        return np.sum([np.bincount(part, minlength=vocabulary) for part in parts], axis=0)
+
     def distinct(self) -> tuple["Sequences", Integers]:
         """Each different sequence once, and the place of every sequence among those."""
         numbers: dict[bytes, int] = {}
@@ -76,6 +84,11 @@ class Sequences:
 
     def spans(self, starts: Integers, lengths: Integers) -> "Sequences":
         offsets = np.concatenate([[0], lengths.cumsum()])
+        if (
+            offsets[-1] > 2 * _TOKENS_AT_ONCE
+            and len(runs := divide(np.arange(len(starts)), lengths, _TOKENS_AT_ONCE)) > 1
+        ):
+            return Sequences.join([self.spans(starts[run], lengths[run]) for run in runs])
         return Sequences(self.tokens[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets)
 
 
@@ -98,6 +111,15 @@ class Batch:
         """With no function known."""
         unknown = np.zeros(len(posts), dtype=np.int64)
         return cls(posts, replies, unknown, unknown)
+
+    @classmethod
+    def join(cls, parts: Sequence["Batch"]) -> Self:
+        return cls(
+            Sequences.join([part.posts for part in parts]),
+            Sequences.join([part.replies for part in parts]),
+            np.concatenate([np.empty(0, np.int64), *(part.post_functions for part in parts)]),
+            np.concatenate([np.empty(0, np.int64), *(part.reply_functions for part in parts)]),
+        )
 
     def without_posts(self, hidden: NDArray[np.bool_]) -> "Batch":
         """These rows get the empty post, which is END alone, and no post function."""
@@ -129,26 +151,9 @@ def divide(rows: Integers, lengths: Integers, tokens: int) -> list[Integers]:
     return [run for run in runs if len(run)]
 
 
-def shuffled_batches(
-    pairs: Batch, tokens: int, generator: np.random.Generator, repeats: Integers | int = 1
-) -> Iterator[Batch]:
-    """Endless epochs of batches with about `tokens` reply tokens each. Each pair comes `repeats` times in one.
-
-    A batch holds posts of one length and replies within a factor of two, so that few time steps run half empty.
-    """
-    lengths = pairs.replies.lengths
-    buckets = np.log2(lengths).astype(np.int64) * (pairs.posts.lengths.max() + 1) + pairs.posts.lengths
-    while True:
-        rows = generator.permutation(np.arange(len(pairs)).repeat(repeats))
-        runs = divide(rows[np.argsort(buckets[rows], kind="stable")], lengths, tokens)
-        for run in generator.permutation(len(runs)):
-            yield pairs.select(runs[run])
-
-
-def random_batches(pairs: Batch, size: int, generator: np.random.Generator) -> Iterator[Batch]:
-    """Endless epochs of batches with about `size` pairs each, of any lengths."""
-    while True:
-        yield from map(pairs.select, np.array_split(generator.permutation(len(pairs)), max(1, len(pairs) // size)))
+def in_parts(items: Iterable[Item], size: int = 4096) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def spread_rows(total: int, most: int) -> Integers:
@@ -158,4 +163,4 @@ def spread_rows(total: int, most: int) -> Integers:
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
-    return [items[row] for row in spread_rows(len(items), most)]
+    return list(items) if len(items) <= most else [items[row] for row in spread_rows(len(items), most).tolist()]

@@ -1,138 +1,172 @@
 """Files and folders to training, validation and test pairs, with every pair accounted for."""
 
-import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from rejoinder.corpus.jsonl import write_jsonl
+import numpy as np
+from numpy.typing import NDArray
+
+from rejoinder.corpus.batches import in_parts
+from rejoinder.corpus.holding import Keys, group_keys, hold_out
+from rejoinder.corpus.masking import masked
 from rejoinder.corpus.pairs import Pair
-from rejoinder.corpus.readers import is_readable, read_pairs
+from rejoinder.corpus.readers import Account, read_corpus
 from rejoinder.corpus.reading import Reading
+from rejoinder.corpus.store import BLOCK, Pairs, Store
+from rejoinder.corpus.writers import write_pairs
 from rejoinder.errors import RejoinderError
 from rejoinder.storage import CORPUS_FOLDER
 
 SPLITS = ("train", "valid", "test")
 FEWEST_PAIRS = 10
 
-_SPLIT_OF_NAME = {split: split for split in SPLITS} | dict.fromkeys(["validation", "val", "dev"], "valid")
-_HELD_OUT_SHARE = 0.05
-_HELD_OUT_MOST = 2000
+_TRAIN, _VALID, _UNSPLIT, _DROPPED = 0, 1, 3, -1
+_NUMBER_OF_SPLIT = {split: number for number, split in enumerate([*SPLITS, None])}
+_PRIVATE_NAME = re.compile(r"@|(?:\d\D{0,3}){7}")  # a conversation may be named by an address or a phone number
+
+Splits = NDArray[np.int8]
+
+
+class _Gathered(NamedTuple):
+    store: Store
+    given: Splits
+    groups: Keys  # of each pair's conversation or else its post, before masking, so that masking moves no pair
+    identities: NDArray[np.int64]  # equal for equal pairs
+    masked: int
 
 
 @dataclass(frozen=True)
 class Corpus:
     source: str  # what messages call it
-    train: list[Pair]
-    valid: list[Pair]
-    test: list[Pair]
-    dropped: dict[str, int]
-    incomplete: int  # rows with an empty side, which are not pairs
+    train: Sequence[Pair]
+    valid: Sequence[Pair]
+    test: Sequence[Pair]
+    account: Account
+    overlap: dict[str, int]  # by split, the user's own held-out pairs that stand in an earlier split too
+    masked: int | None  # pairs in which something was; None without masking
+    fingerprint: str
 
     @classmethod
-    def read(cls, paths: Sequence[Path], reading: Reading | None = None) -> Self:
-        """A folder keeps its own splits, and a file is split here."""
-        found: dict[str, list[Pair]] = {split: [] for split in (*SPLITS, "unsplit")}
-        incomplete = 0
-        for path in paths:
-            for split, file in split_files(path).items() if path.is_dir() else [("unsplit", path)]:
-                rows = read_pairs(file, reading)
-                pairs = [pair for pair in rows if pair.post and pair.reply]
-                if not pairs and split in ("train", "unsplit"):
-                    raise RejoinderError(f"{file} holds no pairs. A pair is a post and a reply, both with text.")
-                incomplete += len(rows) - len(pairs)
-                found[split] += pairs
-        return cls.from_pairs(", ".join(map(str, paths)), **found, incomplete=incomplete)
+    def read(cls, paths: Sequence[Path], reading: Reading | None = None, mask: bool = True) -> Self:
+        """Splits that the files give are kept, and the other pairs are split here."""
+        account = Account()
+        return cls._of(", ".join(map(str, paths)), read_corpus(paths, reading or {}, account), mask, account)
 
     @classmethod
-    def from_pairs(
-        cls,
-        source: str,
-        unsplit: Sequence[Pair],
-        train: Sequence[Pair] = (),
-        valid: Sequence[Pair] = (),
-        test: Sequence[Pair] = (),
-        incomplete: int = 0,
-    ) -> Self:
-        rest, more_valid, more_test = _hold_out(unsplit, 2)
-        if not valid and not unsplit:
-            train, valid = _hold_out(train, 1)
-        splits = [[*train, *rest], [*valid, *more_valid], [*test, *more_test]]
-        dropped: Counter[str] = Counter()
-        origin: dict[tuple[str, str], str] = {}
-        for name, pairs in zip(SPLITS, splits, strict=True):
-            origins = [origin.setdefault((pair.post, pair.reply), name) for pair in pairs]
-            dropped.update(f"repeats a {first} pair" for first in origins if first != name)
-            pairs[:] = [pair for pair, first in zip(pairs, origins, strict=True) if first == name]
-        return cls(source, splits[0], splits[1], splits[2], dict(dropped), incomplete)
+    def from_pairs(cls, source: str, unsplit: Iterable[Pair] = (), **splits: Iterable[Pair]) -> Self:
+        given = ((split, pair) for split, pairs in splits.items() for pair in pairs)
+        return cls._of(source, chain(given, ((None, pair) for pair in unsplit)), True, Account())
+
+    @classmethod
+    def _of(cls, source: str, rows: Iterable[tuple[str | None, Pair]], mask: bool, account: Account) -> Self:
+        """Each pair comes with its split, or None."""
+        gathered = _gather(rows, mask)
+        splits = _assigned(gathered)
+        overlap = _settle_repeats(splits, gathered, account)
+        gathered.store.digest.update(splits.tobytes())
+        train, valid, test = (Pairs(gathered.store, (splits == number).nonzero()[0]) for number in range(len(SPLITS)))
+        fingerprint = gathered.store.digest.hexdigest()
+        return cls(source, train, valid, test, account, overlap, gathered.masked if mask else None, fingerprint)
 
     def counts(self) -> dict[str, Any]:
-        splits = {split: len(getattr(self, split)) for split in SPLITS}
+        splits, account = {split: len(getattr(self, split)) for split in SPLITS}, self.account
         kept = sum(splits.values())
-        read = kept + sum(self.dropped.values())
-        return {"read": read, "kept": kept, "dropped": self.dropped, "splits": splits, "incomplete": self.incomplete}
+        return {
+            "read": kept + account.dropped.total(),
+            "kept": kept,
+            "dropped": dict(account.dropped),
+            "splits": splits,
+            "overlap": self.overlap,
+            "masked": self.masked,
+            "incomplete": account.incomplete,
+            "passed_over": dict(account.passed_over),
+            "files": account.files,
+        }
 
     def check_trainable(self) -> None:
-        different = len({(pair.post, pair.reply) for pair in chain(self.train, self.valid, self.test)})
-        if different < FEWEST_PAIRS:
+        different = set()
+        for pair in chain(self.train, self.valid, self.test):
+            different.add((pair.post, pair.reply))
+            if len(different) == FEWEST_PAIRS:
+                break
+        else:
             raise RejoinderError(
-                f"{self.source}: too few pairs to train on ({different} different). "
+                f"{self.source}: too few pairs to train on ({len(different)} different). "
                 f"Training needs at least {FEWEST_PAIRS}, and thousands to reply well."
             )
+        if not self.train:
+            raise RejoinderError(f"{self.source}: every pair is held out. Add a train split.")
         if not self.valid:
             raise RejoinderError(
                 f"{self.source}: too few pairs to train on: none can be held out for validation. "
-                "Add pairs with other posts, or a valid split with pairs that the train split lacks."
+                "Add pairs with other posts, or a valid split."
             )
 
     def save(self, folder: Path, force: bool = False) -> None:
-        with CORPUS_FOLDER.write(folder, self.counts(), force) as staging:
+        counts = {name: value for name, value in self.counts().items() if name != "files"}  # a name may be a person's
+        with CORPUS_FOLDER.write(folder, counts, force) as staging:
             for split in SPLITS:
-                write_jsonl(staging / f"{split}.jsonl", getattr(self, split))
+                pairs = getattr(self, split)
+                write_pairs(staging / f"{split}.jsonl", pairs if self.masked is None else _renamed(pairs, split))
 
 
-def split_files(folder: Path) -> dict[str, Path]:
-    files: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
-        split = _SPLIT_OF_NAME.get(path.name.lower().removesuffix(".gz").rpartition(".")[0])
-        if split and is_readable(path) and files.setdefault(split, path) != path:
-            raise RejoinderError(f"{folder}: both {files[split].name} and {path.name} are the {split} split. Keep one.")
-    if "train" not in files:
-        raise RejoinderError(
-            f"{folder}: no train.jsonl, train.csv or train.tsv here. Name a folder of train, valid and test files, "
-            "or one file of pairs."
-        )
-    return files
+def _gather(rows: Iterable[tuple[str | None, Pair]], mask: bool) -> _Gathered:
+    store, changed = Store(), 0
+    given, groups, identities = [np.empty(0, np.int8)], [np.empty(0, np.uint64)], [np.empty(0, np.int64)]
+    for block in in_parts(rows, BLOCK):
+        given.append(np.array([_NUMBER_OF_SPLIT[split] for split, _ in block], dtype=np.int8))
+        groups.append(group_keys([pair.conversation or pair.post for _, pair in block]))
+        pairs = [_masked(pair) if mask else pair for _, pair in block]
+        changed += sum([new is not old for new, (_, old) in zip(pairs, block, strict=True)])
+        identities.append(np.array([hash(pair[:2]) for pair in pairs], dtype=np.int64))
+        store.add(pairs)
+    return _Gathered(store, np.concatenate(given), np.concatenate(groups), np.concatenate(identities), changed)
 
 
-def _hold_out(pairs: Sequence[Pair], count: int) -> list[list[Pair]]:
-    """The training pairs, then `count` held-out splits of whole conversations, or else of whole posts.
+def _masked(pair: Pair) -> Pair:
+    post, reply, references = masked(pair.post), masked(pair.reply), tuple(map(masked, pair.references))
+    same = post == pair.post and reply == pair.reply and references == pair.references
+    return pair if same else pair._replace(post=post, reply=reply, references=references)
 
-    A hash orders the groups, not a seed, so `train` and `evaluate` always agree on what was held out.
-    """
-    keys = [pair.conversation or pair.post for pair in pairs]
-    if len(set(keys)) <= count:
-        keys = [pair.post for pair in pairs]
-    groups: dict[str, list[int]] = defaultdict(list)
-    for row, key in enumerate(keys):
-        groups[key].append(row)
-    free = sorted(groups, key=lambda key: hashlib.blake2b(key.encode(), digest_size=8).digest())
-    quota = min(max(1, round(len(pairs) * _HELD_OUT_SHARE)), _HELD_OUT_MOST)
-    split_of: dict[str, int] = {}
-    for split in range(1, min(count + 1, len(groups))):
-        size = 0
-        for key in free:
-            if size >= quota:
-                break
-            if key not in split_of and size + len(groups[key]) <= 2 * quota and len(split_of) < len(groups) - 1:
-                split_of[key] = split
-                size += len(groups[key])
-        if not size and len(split_of) < len(groups) - 1:
-            split_of[min((key for key in free if key not in split_of), key=lambda key: len(groups[key]))] = split
-    splits: list[list[Pair]] = [[] for _ in range(count + 1)]
-    for pair, key in zip(pairs, keys, strict=True):
-        splits[split_of.get(key, 0)].append(pair)
+
+def _assigned(gathered: _Gathered) -> Splits:
+    """Whole conversations are held out or, where there are too few to spare, whole posts."""
+    splits = gathered.given.copy()
+    rows, count = (splits == _UNSPLIT).nonzero()[0], 2
+    if not len(rows) and _VALID not in splits:
+        rows, count = (splits == _TRAIN).nonzero()[0], 1
+    keys = gathered.groups[rows]
+    if len(np.unique(keys)) <= count:
+        keys = group_keys(masked(pair.post) for pair in Pairs(gathered.store, rows))
+    splits[rows] = hold_out(keys, count)
     return splits
+
+
+def _settle_repeats(splits: Splits, gathered: _Gathered, account: Account) -> dict[str, int]:
+    """Drop a pair that was placed here if another split has it. Count those that the user placed so."""
+    identities, overlap = gathered.identities, {}
+    given = splits == gathered.given
+    for number, split in enumerate(SPLITS):
+        for other in (other for other in range(len(SPLITS)) if other != number):
+            prior = identities[(splits == other) & (given | (other < number))]
+            rows = ((splits == number) & ~given).nonzero()[0]
+            if len(rows := rows[np.isin(identities[rows], prior)]):
+                splits[rows] = _DROPPED
+                account.dropped[f"repeats a {SPLITS[other]} pair"] += len(rows)
+        earlier = identities[given & (splits < number)]
+        if repeated := int(np.isin(identities[given & (splits == number)], earlier).sum()):
+            overlap[split] = repeated
+    return overlap
+
+
+def _renamed(pairs: Iterable[Pair], split: str) -> Iterator[Pair]:
+    """A conversation whose name may be private gets a number."""
+    numbers: dict[int, int] = {}
+    for pair in pairs:
+        if pair.conversation and _PRIVATE_NAME.search(pair.conversation):
+            pair = Pair(*pair[:-1], f"{split}-{numbers.setdefault(hash(pair.conversation), len(numbers) + 1)}")
+        yield pair

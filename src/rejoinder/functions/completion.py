@@ -1,6 +1,5 @@
 """Giving a function to the texts that came without one. The labels that users brought are never changed."""
 
-import time
 from collections.abc import Sequence
 from typing import Literal
 
@@ -10,7 +9,6 @@ from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.functions.classifier import MOST_STEPS, Classifier
 from rejoinder.functions.features import Features
 from rejoinder.functions.inventory import TAXONOMY, UNKNOWN, Inventory
-from rejoinder.functions.labeller import function_of
 from rejoinder.functions.rules.language import is_known
 
 Labeller = Literal["rules", "classifier", "none"]
@@ -18,7 +16,6 @@ Labels = Sequence[str | None]
 
 UNKNOWN_LANGUAGE = "The labeller knows only English and Chinese, and this is neither"
 
-_TEXTS_BETWEEN_LOOKS_AT_THE_CLOCK = 4096
 _SAMPLE_AUC = 0.7  # labelled texts that are harder than this to tell from the rest are a sample of them
 
 
@@ -27,21 +24,6 @@ def choose_labeller(texts: Sequence[str], labels: Labels) -> Labeller:
     if all(map(TAXONOMY.number, names)) and is_known(texts):
         return "rules"
     return "classifier" if names else "none"
-
-
-def complete_by_rules(
-    texts: Sequence[str], labels: Labels, order: Sequence[int], deadline: float | None = None
-) -> dict[int, str | None]:
-    """The label of each row of `order`, or of as many as are reached by the `deadline`, on `time.monotonic`."""
-    found: dict[str, str | None] = {}
-    completed: dict[int, str | None] = {row: label for row, label in enumerate(labels) if label}
-    for count, row in enumerate(order, start=1):
-        if row not in completed:
-            text = texts[row]
-            completed[row] = found[text] if text in found else found.setdefault(text, function_of(text))
-        if deadline and count % _TEXTS_BETWEEN_LOOKS_AT_THE_CLOCK == 0 and time.monotonic() > deadline:
-            break
-    return completed
 
 
 def complete_by_classifier(

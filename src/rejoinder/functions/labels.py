@@ -8,9 +8,10 @@ import numpy as np
 from rejoinder.corpus.batches import Sequences
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.tokenizer import END, LONGEST_TOKEN, Tokenizer
-from rejoinder.functions.completion import Labels, choose_labeller, complete_by_classifier, complete_by_rules
+from rejoinder.functions.completion import Labels, choose_labeller, complete_by_classifier
 from rejoinder.functions.features import Features
 from rejoinder.functions.knowledge import SIDES, Side
+from rejoinder.functions.labeller import functions_of
 from rejoinder.settings import TextSettings
 
 
@@ -23,7 +24,8 @@ class Label(NamedTuple):
 def completed(texts: Sequence[str], labels: Labels) -> list[str | None]:
     labeller = choose_labeller(texts, labels)
     if labeller == "rules":
-        return list(map(complete_by_rules(texts, labels, range(len(texts))).get, range(len(texts))))
+        ruled = iter(functions_of([text for text, label in zip(texts, labels, strict=True) if not label]))
+        return [label or next(ruled) for label in labels]
     rows = [row for row, text in enumerate(texts) if text]
     if labeller == "none" or all(labels[row] for row in rows):
         return list(labels)

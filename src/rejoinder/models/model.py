@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from rejoinder.corpus.batches import Batch, Sequences
+from rejoinder.corpus.batches import Batch, Sequences, in_parts
+from rejoinder.corpus.masking import masked
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.stems import Stems
 from rejoinder.corpus.tokenizer import END, LONGEST_TOKEN, Tokenizer
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 HOW_TO_ADD = "To add scorers: rejoinder reinforce MODEL CORPUS --out NEW"
 
-_TEXTS_AT_ONCE = 8192
 _SURE_OF_POST = math.log(0.8)
 
 
@@ -70,37 +70,39 @@ class Codec:
 
     def posts(self, texts: Sequence[str]) -> Sequences:
         """A post keeps its end. An empty one is read as END alone."""
-        return self._posts(texts)[0]
+        return Sequences.join([self._posts(part)[0] for part in in_parts(texts)])
 
     def replies(self, texts: Sequence[str], whole: bool = False) -> Sequences:
         """A reply keeps its start, and has no END if it was cut."""
-        window = None if whole else self.text.reply_window
-        reach = None if whole else (self.text.reply_window + 1) * LONGEST_TOKEN
-        chunks = self._encode([text[:reach] for text in texts])
-        return Sequences.join([Sequences.of([[*tokens, END][:window] for tokens in chunk]) for chunk in chunks])
+        return Sequences.join([self._replies(part, whole) for part in in_parts(texts)])
 
     def batch(self, pairs: Sequence[Pair], whole_replies: bool = False) -> tuple[Batch, dict[str, int]]:
         """Also count the turns that were cut."""
-        posts, cut_posts = self._posts([pair.post for pair in pairs])
-        replies = self.replies([pair.reply for pair in pairs], whole_replies)
-        batch = Batch(
-            posts,
-            replies,
-            self.post_functions.numbers([pair.post_function for pair in pairs]),
-            self.reply_functions.numbers([pair.reply_function for pair in pairs]),
-        )
-        return batch, {"posts": cut_posts, "replies": int((replies.tokens[replies.lasts] != END).sum())}
+        batches, cut = [], {"posts": 0, "replies": 0}
+        for part in in_parts(pairs):
+            posts, cut_posts = self._posts([pair.post for pair in part])
+            replies = self._replies([pair.reply for pair in part], whole_replies)
+            functions = (
+                self.post_functions.numbers([pair.post_function for pair in part]),
+                self.reply_functions.numbers([pair.reply_function for pair in part]),
+            )
+            batches.append(Batch(posts, replies, *functions))
+            cut["posts"] += cut_posts
+            cut["replies"] += int((replies.tokens[replies.lasts] != END).sum())
+        return Batch.join(batches), cut
 
     def _posts(self, texts: Sequence[str]) -> tuple[Sequences, int]:
-        parts, cut = [], 0
-        for chunk in self._encode([text[-(self.text.post_window + 1) * LONGEST_TOKEN :] for text in texts]):
-            parts.append(Sequences.of([tokens[-self.text.post_window :] or [END] for tokens in chunk]))
-            cut += sum(len(tokens) > self.text.post_window for tokens in chunk)
-        return Sequences.join(parts), cut
+        window = self.text.post_window
+        found = self._encode([text[-(window + 1) * LONGEST_TOKEN :] for text in texts])
+        return Sequences.of([tokens[-window:] or [END] for tokens in found]), sum(len(ids) > window for ids in found)
 
-    def _encode(self, texts: Sequence[str]) -> Iterator[list[list[int]]]:
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            yield self.tokenizer.encode(texts[start : start + _TEXTS_AT_ONCE])
+    def _replies(self, texts: Sequence[str], whole: bool) -> Sequences:
+        window = None if whole else self.text.reply_window
+        reach = None if whole else (self.text.reply_window + 1) * LONGEST_TOKEN
+        return Sequences.of([[*tokens, END][:window] for tokens in self._encode([text[:reach] for text in texts])])
+
+    def _encode(self, texts: Iterable[str]) -> list[list[int]]:
+        return self.tokenizer.encode(map(masked, texts) if self.text.mask else texts)
 
 
 @dataclass(frozen=True)

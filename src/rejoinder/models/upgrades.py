@@ -15,6 +15,8 @@ def upgrade(manifest: dict[str, Any], weights: dict[str, Tensor], log: list[dict
         _from_format_1(manifest["summary"], log)
     if manifest["version"] < 3:
         _from_format_2(manifest, weights)
+    if manifest["version"] < 4:
+        manifest["settings"]["text"]["mask"] = False  # it learned its pairs as they were
 
 
 def _from_format_1(summary: dict[str, Any], log: list[dict[str, Any]]) -> None:

@@ -1,7 +1,8 @@
 """From a model and some examples to a model that also has their function, with an estimate of how well."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,31 +19,54 @@ from rejoinder.functions.examples import Lesson
 from rejoinder.functions.inventory import MAX_FUNCTIONS
 from rejoinder.models.adaptation import Adaptation, changed
 from rejoinder.models.model import Model
-from rejoinder.settings import AdaptationSettings
+from rejoinder.settings import AdaptationSettings, Config, Settings
+from rejoinder.training.journal import Journal
 from rejoinder.training.teaching import Teacher, other_replies
+from rejoinder.training.trees import copied, fingerprint, model_fingerprint
 
 _OTHERS = 8  # replies with other functions, for each post that this one is tried on
 _MOST_JUDGED_EXAMPLES = 500
 
 
-def adapt_model(start: Model, lesson: Lesson, settings: AdaptationSettings) -> Model:
+def adaptation_settings(model: Model, config: Config) -> AdaptationSettings:
+    own = model.settings
+    settings = Settings.load(config, own)
+    if replace(settings, adaptation=own.adaptation) != own:
+        raise RejoinderError("adapt takes only [adaptation] settings. Leave the others out of the config.")
+    if model.structure and settings.adaptation.weights != own.adaptation.weights:
+        raise RejoinderError("SML's gate fits the weights that it was trained for. Leave out adaptation.weights.")
+    return settings.adaptation
+
+
+def lesson_identity(model: Model, lesson: Lesson, settings: AdaptationSettings) -> dict[str, object]:
+    """A checkpoint is resumed only for the same."""
+    return {
+        "the model": model_fingerprint(model),
+        "the examples": fingerprint(lesson.examples),
+        "--data": fingerprint(_lent_sample(lesson.lent, settings)),
+        "--function": lesson.function,
+        "--steps": lesson.steps,
+        "--seed": lesson.seed,
+        "adaptation": asdict(settings),
+    }
+
+
+def adapt_model(start: Model, lesson: Lesson, settings: AdaptationSettings, journal: Journal | None = None) -> Model:
     """Teaching a function again replaces what was taught before."""
     name, examples, lent, steps, seed = lesson
-    model, generator = (
-        replace(start, settings=replace(start.settings, adaptation=settings)),
-        np.random.default_rng(seed),
-    )
+    model, journal = replace(start, settings=replace(start.settings, adaptation=settings)), journal or Journal()
     name = model.functions.name(model.functions.number(name)) or name
     examples = model.labelled(examples, "post")
     batch = model.codec.batch(examples)[0]
     _check(model, name, batch)
     own = {pair.post for pair in examples}
-    posts = {pair.post: pair for pair in spread(lent, 2 * (_OTHERS + 1) * settings.posts) if pair.post not in own}
+    posts = {pair.post: pair for pair in _lent_sample(lent, settings) if pair.post not in own}
     borrowed = model.labelled(list(posts.values()), "post")
     unseen, borrowed = spread(borrowed[::2], settings.posts), borrowed[1::2]
 
-    teacher = _teacher(model, name, [*examples[: _OTHERS * settings.posts], *borrowed], borrowed, generator)
-    taught, steps = teacher.teach(batch, steps)
+    teacher = _teacher(model, name, [*examples[: _OTHERS * settings.posts], *borrowed], borrowed, seed, journal)
+    taught, steps = journal.once("taught", partial(teacher.teach, batch, steps))
+    taught = replace(taught, changes=copied(dict(taught.changes), next(iter(model.backbone.weights.values())).device))
     if unseen:
         replies, recited = _tried(model, taught, unseen, examples)
     else:
@@ -62,6 +86,10 @@ def adapt_model(start: Model, lesson: Lesson, settings: AdaptationSettings) -> M
     return replace(start, adaptations=start.adaptations | {name: replace(taught, report=report)})
 
 
+def _lent_sample(lent: Sequence[Pair], settings: AdaptationSettings) -> list[Pair]:
+    return spread(lent, 2 * (_OTHERS + 1) * settings.posts)
+
+
 def _check(model: Model, name: str, examples: Batch) -> None:
     if name not in model.adaptations and len(model.adaptations) >= MAX_FUNCTIONS:
         raise RejoinderError(f"The model has been taught {MAX_FUNCTIONS} functions, which is the limit.")
@@ -73,15 +101,16 @@ def _check(model: Model, name: str, examples: Batch) -> None:
 
 
 def _teacher(
-    model: Model, name: str, posts: Sequence[Pair], borrowed: Sequence[Pair], generator: np.random.Generator
+    model: Model, name: str, posts: Sequence[Pair], borrowed: Sequence[Pair], seed: int, journal: Journal
 ) -> Teacher:
     """An example's own post would draw its own reply, so without enough borrowed ones the model writes some."""
     count = model.settings.adaptation.posts
     asked = model.codec.batch(spread(posts, _OTHERS * count))[0]
-    others = other_replies(model, name, asked.select(np.arange(_OTHERS * count) % len(asked)), generator)
+    asked = asked.select(np.arange(_OTHERS * count) % len(asked))
+    others = journal.once("others", partial(other_replies, model, name, asked, np.random.default_rng(seed)))
     written = [Pair(pair.reply, "") for pair in model.codec.pairs(others.select(np.arange(count)))]
     trials = model.labelled([*spread(borrowed, count), *written][:count], "post")
-    return Teacher(model, name, others, model.codec.batch(trials)[0], generator)
+    return Teacher(model, name, others, model.codec.batch(trials)[0], seed, journal)
 
 
 def _cross_validated(
@@ -92,11 +121,15 @@ def _cross_validated(
     recited: list[bool] = []
     settings = teacher.model.settings.adaptation
     folds = np.arange(len(examples)) % min(settings.folds, len(examples))
-    for fold in np.unique(folds):
+
+    def without(fold: int) -> tuple[list[str], list[bool]]:
+        kept, held = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0][: settings.posts]
+        taught = teacher.teach(batch.select(kept), steps, attempt=1 + fold)[0]
+        return _tried(teacher.model, taught, [examples[row] for row in held], [examples[row] for row in kept])
+
+    for fold in np.unique(folds).tolist():
         if len(replies) < settings.posts:
-            kept, held = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0][: settings.posts]
-            taught = teacher.teach(batch.select(kept), steps)[0]
-            found = _tried(teacher.model, taught, [examples[row] for row in held], [examples[row] for row in kept])
+            found = teacher.journal.once(f"fold-{fold}", partial(without, fold))
             replies += found[0]
             recited += found[1]
     return replies, recited

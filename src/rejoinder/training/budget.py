@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from rejoinder.settings import check_number
@@ -18,6 +18,7 @@ class Budget:
 
     deadline: float | None
     steps: int | None
+    minutes: float | None = None  # as asked for
 
     @classmethod
     def checked(cls, minutes: float | None, steps: int | None, started: float) -> Self:
@@ -27,7 +28,24 @@ class Budget:
             minutes = DEFAULT_MINUTES
         if minutes is None:
             return cls(None, steps)
-        return cls(started + 60 * check_number("minutes", minutes, 0.001, 10**6) - _SECONDS_TO_SAVE_AND_EXIT, steps)
+        minutes = check_number("minutes", minutes, 0.001, 10**6)
+        return cls(started + 60 * minutes - _SECONDS_TO_SAVE_AND_EXIT, steps, minutes)
+
+    @property
+    def planned_seconds(self) -> float:
+        """About how long the whole run is, whatever the clock says."""
+        return min(self._seconds_by_steps, 60 * self.minutes if self.minutes else math.inf)
+
+    @property
+    def _seconds_by_steps(self) -> float:
+        return self.steps * _USUAL_STEP_SECONDS if self.steps else math.inf
+
+    def left(self) -> float | None:
+        """Seconds to the deadline."""
+        return None if self.deadline is None else self.deadline - time.monotonic()
+
+    def with_left(self, seconds: float | None) -> Self:
+        return replace(self, deadline=None if seconds is None else time.monotonic() + seconds)
 
     def part(self, time_share: float, step_share: float) -> "Budget":
         """For a stage that starts now: a share of the time that is left, and of the steps."""
@@ -37,8 +55,8 @@ class Budget:
 
     def seconds(self) -> float:
         """About how long it is, to size the work that takes no steps. Steps alone must give the same every time."""
-        by_steps = self.steps * _USUAL_STEP_SECONDS if self.steps else math.inf
-        return by_steps if self.deadline is None else min(by_steps, max(self.deadline - time.monotonic(), 0))
+        left = self.left()
+        return min(self._seconds_by_steps, math.inf if left is None else max(left, 0))
 
     def spent(self, step: int, started: float, reserve: float) -> float:
         """The share used of what was left at `started`, keeping `reserve` seconds for the work after the last step."""

@@ -1,31 +1,34 @@
 """From a corpus to the codec, the numbered pairs, and what the model will know of functions."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from rejoinder.corpus.batches import Batch, Integers, Sequences
+from rejoinder.corpus.batches import Batch, Integers, Sequences, spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.functions.classifier import MOST_STEPS, Classifier
-from rejoinder.functions.completion import (
-    UNKNOWN_LANGUAGE,
-    Labeller,
-    choose_labeller,
-    complete_by_classifier,
-    complete_by_rules,
-)
+from rejoinder.functions.completion import UNKNOWN_LANGUAGE, Labeller, choose_labeller, complete_by_classifier
 from rejoinder.functions.inventory import UNKNOWN, Inventory
-from rejoinder.functions.knowledge import ENOUGH_TO_STEER, Knowledge, Side
+from rejoinder.functions.knowledge import ENOUGH_TO_STEER, SIDES, Knowledge, Side
+from rejoinder.functions.labeller import function_of
 from rejoinder.functions.tasks import training_tasks
 from rejoinder.models.model import Codec
 from rejoinder.progress import Reporter
-from rejoinder.training.budget import Budget
 
-_RULES_SHARE = 0.1  # of the time that is left, for each side
+# Pairs, for each second of the budget: more than two cores train on in it. Labelling takes under a tenth of it.
+_LABELLED_A_SECOND = 1500
+_FEWEST_LABELLED = 20_000
 _CLASSIFIER_STEPS_A_SECOND = 2  # of the whole budget
 _FEWEST_CLASSIFIER_STEPS = 40
+_SAMPLED_FOR_LANGUAGE = 5000
+_REMEMBERED_TEXTS = 2**16  # a turn is both a reply and the next post, and stock phrases come often
+
+Labels = list[str | None]
 
 
 class _Labelled(NamedTuple):
@@ -35,17 +38,36 @@ class _Labelled(NamedTuple):
     rows: Integers  # those that were looked at
 
 
+def rows_to_label(total: int, seconds: float, generator: np.random.Generator) -> Integers:
+    """A budget too short to label every pair is too short to train on them all. These come first in training."""
+    return np.sort(generator.permutation(total)[: max(int(_LABELLED_A_SECOND * seconds), _FEWEST_LABELLED)])
+
+
+def pairs_at(pairs: Sequence[Pair], rows: Integers) -> Iterator[Pair]:
+    return compress(pairs, np.bincount(rows, minlength=len(pairs)).tolist())
+
+
 class Labelling:
-    def __init__(self, codec: Codec, budget: Budget, generator: np.random.Generator, reporter: Reporter) -> None:
-        self.codec, self.budget, self.generator, self.reporter = codec, budget, generator, reporter
-        self.steps = int(np.clip(_CLASSIFIER_STEPS_A_SECOND * budget.seconds(), _FEWEST_CLASSIFIER_STEPS, MOST_STEPS))
+    def __init__(
+        self, codec: Codec, rows: Integers, seconds: float, generator: np.random.Generator, reporter: Reporter
+    ) -> None:
+        """Only `rows` are given a label where they have none."""
+        self.codec, self.rows, self.generator, self.reporter = codec, rows, generator, reporter
+        self.steps = int(np.clip(_CLASSIFIER_STEPS_A_SECOND * seconds, _FEWEST_CLASSIFIER_STEPS, MOST_STEPS))
 
     def __call__(
         self, pairs: Sequence[Pair], train: Batch, task_names: Sequence[str], functions: bool
     ) -> tuple[Codec, Batch, Knowledge]:
         """`train` holds the pairs' tokens. Without `functions`, none is read or given."""
-        replies = self._side(pairs, "reply", train.replies, functions)
-        posts = self._side(pairs, "post", train.posts, functions)
+        labels: dict[Side, Labels] = _given(pairs) if functions else {side: [None] * len(pairs) for side in SIDES}
+        given, sample = sum(map(bool, labels["reply"])), spread(pairs, _SAMPLED_FOR_LANGUAGE)
+        labellers: dict[Side, Labeller] = {
+            side: choose_labeller([getattr(pair, side) for pair in sample], labels[side]) if functions else "none"
+            for side in SIDES
+        }
+        self._apply_rules(pairs, {side: labels[side] for side in SIDES if labellers[side] == "rules"})
+        replies = self._side(labellers["reply"], labels["reply"], train.replies)
+        posts = self._side(labellers["post"], labels["post"], train.posts)
         train = replace(train, post_functions=posts.numbers, reply_functions=replies.numbers)
         classifiers: dict[Side, Classifier] = {"reply": self._classifier(train.replies, replies)}
         if posts.labeller == "classifier":
@@ -54,31 +76,29 @@ class Labelling:
         means = np.bincount(replies.numbers, lengths) / np.maximum(np.bincount(replies.numbers), 1)
         means[UNKNOWN] = lengths.mean()
         tasks = training_tasks(train, task_names, posts.inventory, replies.inventory)
-        knowledge = Knowledge({"post": posts.labeller, "reply": replies.labeller}, classifiers, means.tolist(), tasks)
+        knowledge = Knowledge(labellers, classifiers, means.tolist(), tasks)
         if functions:
-            self._report(replies, given=sum(bool(pair.reply_function) for pair in pairs))
+            self._report(replies, given)
         return replace(self.codec, post_functions=posts.inventory, reply_functions=replies.inventory), train, knowledge
 
-    def _side(self, pairs: Sequence[Pair], side: Side, tokens: Sequences, functions: bool) -> _Labelled:
-        texts, rows = [getattr(pair, side) for pair in pairs], np.arange(len(pairs))
-        labels: list[str | None] = [getattr(pair, f"{side}_function") if functions else None for pair in pairs]
-        labeller = choose_labeller(texts, labels) if functions else "none"
-        if labeller == "classifier":
-            labels = complete_by_classifier(self.codec.features, tokens, labels, self.generator, self.steps)
-        elif labeller == "rules":
-            # A budget too short to label every pair is too short to train on them all. The rest stay unknown.
-            order, deadline = (
-                self.generator.permutation(len(pairs)).tolist(),
-                self.budget.part(_RULES_SHARE, 1).deadline,
-            )
-            completed = complete_by_rules(texts, labels, order, deadline)
-            labels, rows = list(map(completed.get, range(len(pairs)))), np.array(sorted(completed))
-        inventory = Inventory.of([labels[row] for row in rows.tolist()])
-        return _Labelled(labeller, inventory, inventory.numbers(labels), rows)
+    def _apply_rules(self, pairs: Sequence[Pair], labels: dict[Side, Labels]) -> None:
+        rule = lru_cache(_REMEMBERED_TEXTS)(function_of)
+        for row, pair in zip(self.rows.tolist(), pairs_at(pairs, self.rows), strict=True) if labels else ():
+            for side, column in labels.items():
+                column[row] = column[row] or rule(getattr(pair, side))
+
+    def _side(self, labeller: Labeller, labels: Labels, tokens: Sequences) -> _Labelled:
+        rows = np.union1d(self.rows, np.flatnonzero(list(map(bool, labels))))
+        seen = [labels[row] for row in rows.tolist()]
+        if labeller == "classifier" and not all(seen):
+            seen = complete_by_classifier(self.codec.features, tokens.select(rows), seen, self.generator, self.steps)
+        inventory, numbers = Inventory.of(seen), np.full(len(labels), UNKNOWN, dtype=np.int64)
+        numbers[rows] = inventory.numbers(seen)
+        return _Labelled(labeller, inventory, numbers, rows)
 
     def _classifier(self, tokens: Sequences, side: _Labelled) -> Classifier:
-        texts, numbers = tokens.select(side.rows), side.numbers[side.rows]
-        return Classifier.fit(self.codec.features, texts, numbers, self.generator, self.steps)
+        texts = tokens if len(side.rows) == len(tokens) else tokens.select(side.rows)
+        return Classifier.fit(self.codec.features, texts, side.numbers[side.rows], self.generator, self.steps)
 
     def _report(self, replies: _Labelled, given: int) -> None:
         counts = replies.inventory.counts
@@ -93,3 +113,13 @@ class Labelling:
         if rare := [name for name, count in counts.items() if count < ENOUGH_TO_STEER]:
             listed = ", ".join(map(repr, rare[:20])) + (", ..." if len(rare) > 20 else "")
             self.reporter.note(f"Under {ENOUGH_TO_STEER} pairs, so these may need rejoinder adapt: {listed}.")
+
+
+def _given(pairs: Sequence[Pair]) -> dict[Side, Labels]:
+    """With one string for each name, however many pairs have it."""
+    posts: Labels = []
+    replies: Labels = []
+    for pair in pairs:
+        posts.append(pair.post_function and sys.intern(pair.post_function))
+        replies.append(pair.reply_function and sys.intern(pair.reply_function))
+    return {"post": posts, "reply": replies}

@@ -12,7 +12,7 @@ from rejoinder.models.backbone import Backbone, Scores
 from rejoinder.models.hardware import choose_dtype
 from rejoinder.models.scoring import token_log_probs
 from rejoinder.settings import TrainingSettings
-from rejoinder.training.objective import Outcome, Progress, WeightSets
+from rejoinder.training.objective import Objective, Outcome, Progress, WeightSets
 
 _DROPOUT_PER_DOUBLING = 0.1
 _RARE_SHARE = 0.02
@@ -27,7 +27,7 @@ def function_repeats(functions: Integers, most: int) -> Integers:
     return repeats
 
 
-class LikelihoodObjective:
+class LikelihoodObjective(Objective):
     def __init__(
         self,
         backbone: Backbone,
@@ -54,13 +54,17 @@ class LikelihoodObjective:
         shown = self.with_functions_hidden(batch)
         if self.settings.hidden_posts:
             shown = shown.without_posts(self.generator.random(len(batch)) < self.settings.hidden_posts)
+        rows, weight = progress.ranks.share(len(batch))
+        scale = weight / len(batch.replies.tokens)
+        if len(rows) < len(batch):
+            batch, shown = batch.select(rows), shown.select(rows)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             likelihood = self.backbone.likelihood(shown, self.dropout(progress), estimate=self.settings.shortlist)
         labelled = (batch.reply_functions != UNKNOWN).nonzero()[0]
         functions = likelihood.functions[labelled, batch.reply_functions[labelled] - 1].float()
         functions = functions @ torch.as_tensor(self._shares(batch)[labelled]).to(functions)
-        loss = -likelihood.tokens.mean()
-        return Outcome({"reply": loss - functions / len(likelihood.tokens)}, {"loss": loss.item()})
+        loss = -likelihood.tokens.float().sum()
+        return Outcome({"reply": (loss - functions) * scale}, {"loss": loss.item() / len(likelihood.tokens)})
 
     def dropout(self, progress: Progress) -> float:
         """Nothing can be overfitted before it is seen again, and until then dropout only slows learning."""

@@ -1,22 +1,20 @@
-"""The one training loop. It alone owns the clock, the optimizers, validation and the choice of weights to keep."""
+"""The one training loop. It alone owns the clock, the optimizers, validation, checkpoints and the weights to keep."""
 
-import math
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from statistics import fmean
+from dataclasses import dataclass
 from typing import Any
 
-from rejoinder.corpus.batches import Batch
-from rejoinder.errors import RejoinderError
+from rejoinder.corpus.streams import Stream
+from rejoinder.errors import Diverged
 from rejoinder.progress import Reporter
 from rejoinder.settings import TrainingSettings
-from rejoinder.training.budget import Budget
-from rejoinder.training.objective import Collapse, Objective, Outcome, Progress, WeightSets
+from rejoinder.training.objective import Collapse, Objective, Outcome, Progress
+from rejoinder.training.records import Best, Entry, Tally
+from rejoinder.training.stage import Stage
+from rejoinder.training.trees import copied
 from rejoinder.training.updates import Updater, schedule
 
 _MOST_SKIPPED_IN_A_ROW = 20
-_SMALLEST_GAIN = 1e-3  # in validation loss; less does not put off early stopping
 
 _SHOWN = {  # in the progress line
     "valid_perplexity": "perplexity {:.1f}",
@@ -30,8 +28,6 @@ _SHOWN = {  # in the progress line
     "tied_groups": "tied {:.0%}",
 }
 
-Entry = dict[str, Any]
-
 
 @dataclass(frozen=True)
 class Pace:
@@ -40,117 +36,114 @@ class Pace:
     validation_tokens: int
 
 
-class _Best:
-    """The weights with the lowest validation loss so far, or the last where there is no such loss."""
+class Loop:
+    def __init__(
+        self,
+        stage: Stage,
+        objective: Objective,
+        batches: Stream,
+        pace: Pace,
+        settings: TrainingSettings,
+        reporter: Reporter,
+    ) -> None:
+        self.stage, self.objective, self.batches, self.pace = stage, objective, batches, pace
+        self.patience, self.reporter, self.ranks = settings.patience, reporter, stage.journal.ranks
+        self.updaters = {name: Updater(weights, settings) for name, weights in objective.weights.items()}
+        self.averages = {name: updater.average for name, updater in self.updaters.items()}
+        self.best, self.tally, self.log = Best(copied(self.averages)), Tally(), list[Entry]()
+        if stage.resumed:
+            self._restore(stage.resumed)
 
-    def __init__(self, first: WeightSets) -> None:
-        self.weights = _copied(first)
-        self.entry: Entry = {"step": 0, "valid_loss": math.inf}
-        self.last_gain = (0, 0.0)  # the validation and the epoch
-
-    def is_stale(self, log: list[Entry], patience: int) -> bool:
-        """Both in validations and in epochs: a large corpus is validated many times before any pair comes again."""
-        return min(len(log) - self.last_gain[0], log[-1]["epochs"] - self.last_gain[1]) >= patience
-
-    def offer(self, weights: WeightSets, log: list[Entry]) -> None:
-        entry = log[-1]
-        gain = self.entry["valid_loss"] - entry["valid_loss"] if "valid_loss" in entry else math.inf
-        if gain > _SMALLEST_GAIN:
-            self.last_gain = (len(log), entry["epochs"])
-        if gain > 0:
-            self.entry, self.weights = entry, _copied(weights)
-
-
-def _copied(weights: WeightSets) -> WeightSets:
-    return {loss: {name: weight.clone() for name, weight in group.items()} for loss, group in weights.items()}
-
-
-@dataclass
-class _Tally:
-    steps: int = 0
-    pairs: int = 0
-    tokens: int = 0
-    skipped: int = 0
-    skipped_in_a_row: int = 0
-    figures: dict[str, list[float]] = field(default_factory=dict)  # since the last entry
-
-    def count(self, batch: Batch, outcome: Outcome, taken: bool) -> None:
-        self.steps += 1
-        self.pairs += len(batch)
-        self.tokens += len(batch.replies.tokens)
-        self.skipped += not taken
-        self.skipped_in_a_row = 0 if taken else self.skipped_in_a_row + 1
-        for name, value in outcome.figures.items() if taken else ():
-            self.figures.setdefault(name, []).append(value)
-
-    def entry(self, epoch: int) -> Entry:
-        means, self.figures = {name: fmean(values) for name, values in self.figures.items()}, {}
-        counts = {"step": self.steps, "tokens": self.tokens, "skipped_steps": self.skipped}
-        return {**counts, "epochs": self.pairs / epoch, **means}
-
-
-def fit(
-    objective: Objective,
-    batches: Iterator[Batch],
-    pace: Pace,
-    budget: Budget,
-    settings: TrainingSettings,
-    reporter: Reporter,
-    title: str = "Training",
-) -> tuple[list[Entry], Entry]:
-    """Train for at least one step. Return the log, an entry a validation, and the entry whose weights are kept."""
-    updaters = {name: Updater(weights, settings) for name, weights in objective.weights.items()}
-    averages = {name: updater.average for name, updater in updaters.items()}
-    best, tally = _Best(averages), _Tally()
-    log: list[Entry] = []
-    started, spent, validation_seconds = time.monotonic(), 0.0, 0.0
-    with reporter.bar(title) as bar:
-        while spent < 1:
-            batch = next(batches)
-            outcome = objective.losses(batch, Progress(tally.pairs / pace.epoch, spent))
-            tally.count(batch, outcome, taken=_update(updaters, outcome, schedule(tally.steps, spent)))
-
-            # Time is kept for one more step and a validation, which costs at most as much as training on its tokens.
-            seconds = time.monotonic() - started
-            validation = validation_seconds or seconds / tally.tokens * pace.validation_tokens
-            spent = budget.spent(tally.steps, started, seconds / tally.steps + validation)
-            if tally.skipped_in_a_row >= _MOST_SKIPPED_IN_A_ROW:
-                spent = 1.0
-            if spent >= 1 or tally.pairs // pace.validate_every > len(log):
-                log.append({**tally.entry(pace.epoch), "seconds": seconds})
-                try:
-                    log[-1] |= objective.validate(averages)
-                except Collapse as collapse:
-                    log[-1] |= {**collapse.figures, "collapse": str(collapse)}
-                    reporter.note(
-                        f"The run collapsed into {collapse}. Keeping step {best.entry['step']:,}, the last healthy one."
-                    )
+    def run(self) -> tuple[list[Entry], Entry]:
+        """Train for at least one step. Return the log, an entry a validation, and the entry whose weights are kept."""
+        tally = self.tally
+        started = time.monotonic() - tally.seconds
+        with self.reporter.bar(self.stage.title) as bar:
+            while tally.spent < 1:
+                self._step()
+                tally.seconds = time.monotonic() - started
+                tally.spent, is_due = self.ranks.agreed((self._spent(started), self.stage.journal.is_due()))
+                validates = tally.spent >= 1 or tally.pairs // self.pace.validate_every > len(self.log)
+                if validates and not self._validate():
                     break
-                validation_seconds = time.monotonic() - started - seconds
-                best.offer(averages, log)
-                if spent < 1 and best.is_stale(log, settings.patience):
-                    reporter.note(f"{title} stops early: the held-out pairs have stopped improving.")
-                    break
-            bar.update(spent, _status(tally.pairs / pace.epoch, tally.tokens / seconds, log))
-    if "collapse" not in log[-1] and (not best.entry["step"] or tally.skipped == tally.steps):
-        raise RejoinderError("Training diverged: its loss is not a finite number. Lower training.rate.")
-    if tally.steps == 1 and budget.steps != 1:
-        reporter.note(f"{title} ran out of time after one step, and has learned nothing yet. Give it more minutes.")
-    if tally.skipped:
-        reporter.note(f"Skipped {tally.skipped:,} of {tally.steps:,} steps whose gradient was not finite.")
-    for name, updater in updaters.items():
-        updater.finish(best.weights[name])
-    return log, best.entry
+                if is_due:
+                    self.stage.checkpoint(self._state())
+                bar.update(tally.spent, self._status())
+        self._finish()
+        return self.log, self.best.entry
 
+    def _step(self) -> None:
+        tally, batch = self.tally, next(self.batches)
+        self.stage.dice.turn_to(self.stage.place, tally.steps, ranks=self.ranks)
+        outcome = self.objective.losses(batch, Progress(tally.pairs / self.pace.epoch, tally.spent, self.ranks))
+        tally.count(batch, outcome, taken=self._update(outcome, schedule(tally.steps, tally.spent)))
 
-def _update(updaters: dict[str, Updater], outcome: Outcome, multiplier: float) -> bool:
-    """Every gradient is taken before any weight moves, since the losses may share a graph."""
-    shared = len(outcome.losses) > 1
-    gradients = {name: updaters[name].gradients(loss, shared) for name, loss in outcome.losses.items()}
-    taken = [updaters[name].apply(gradients[name], multiplier) for name in gradients]
-    return all(taken)
+    def _update(self, outcome: Outcome, multiplier: float) -> bool:
+        """Every gradient is taken before any weight moves, since the losses may share a graph."""
+        shared = len(outcome.losses) > 1
+        gradients = {name: self.updaters[name].gradients(loss, shared) for name, loss in outcome.losses.items()}
+        taken = [self.updaters[name].apply(self.ranks.summed(gradients[name]), multiplier) for name in gradients]
+        return all(taken)
 
+    def _spent(self, started: float) -> float:
+        """Time is kept for one more step and a validation, which costs at most as much as training on its tokens."""
+        tally = self.tally
+        if tally.skipped_in_a_row >= _MOST_SKIPPED_IN_A_ROW:
+            return 1.0
+        validation = tally.validation_seconds or tally.seconds / tally.tokens * self.pace.validation_tokens
+        return self.stage.budget.spent(tally.steps, started, tally.seconds / tally.steps + validation)
 
-def _status(epochs: float, speed: float, log: list[Entry]) -> str:
-    figures = [form.format(log[-1][name]) for name, form in _SHOWN.items() if log and name in log[-1]]
-    return ", ".join([f"epoch {epochs:.1f}", f"{speed:,.0f} tokens/s", *figures])
+    def _validate(self) -> bool:
+        """Say whether to go on."""
+        started, entry = time.monotonic(), self.tally.entry(self.pace.epoch)
+        try:
+            entry |= self.objective.validate(self.averages) if self.ranks.leads else {}
+        except Collapse as collapse:
+            entry |= {**collapse.figures, "collapse": str(collapse)}
+        self.log.append(entry := self.ranks.agreed(entry))
+        self.tally.validation_seconds = time.monotonic() - started
+        if "collapse" in entry:
+            kept = self.best.entry["step"]
+            self.reporter.note(
+                f"The run collapsed into {entry['collapse']}. Keeping step {kept:,}, the last healthy one."
+            )
+            return False
+        self.best.offer(self.averages, self.log)
+        if stops := self.tally.spent < 1 and self.best.is_stale(self.log, self.patience):
+            self.reporter.note(f"{self.stage.title} stops early: the held-out pairs have stopped improving.")
+        return not stops
+
+    def _finish(self) -> None:
+        tally, note = self.tally, self.reporter.note
+        if "collapse" not in self.log[-1] and (not self.best.entry["step"] or tally.skipped == tally.steps):
+            raise Diverged("Training diverged: its loss is not a finite number. Lower training.rate.")
+        if tally.steps == 1 and self.stage.budget.steps != 1:
+            note(
+                f"{self.stage.title} ran out of time after one step, and has learned nothing yet. Give it more minutes."
+            )
+        if tally.skipped:
+            note(f"Skipped {tally.skipped:,} of {tally.steps:,} steps whose gradient was not finite.")
+        for name, updater in self.updaters.items():
+            updater.finish(self.best.weights[name])
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            "updaters": {name: updater.state() for name, updater in self.updaters.items()},
+            "best": vars(self.best),
+            "tally": vars(self.tally),
+            "log": self.log,
+            "memories": self.ranks.gathered(self.objective.memory()),
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        for name, updater in self.updaters.items():
+            updater.restore(state["updaters"][name])
+        self.best, self.tally, self.log = Best(**state["best"]), Tally(**state["tally"]), state["log"]
+        self.objective.remember(state["memories"][self.ranks.own % len(state["memories"])])
+        self.batches.skip_to(self.tally.steps)
+
+    def _status(self) -> str:
+        tally, log = self.tally, self.log
+        figures = [form.format(log[-1][name]) for name, form in _SHOWN.items() if log and name in log[-1]]
+        speed = tally.tokens / max(tally.seconds, 1e-9)
+        return ", ".join([f"epoch {tally.pairs / self.pace.epoch:.1f}", f"{speed:,.0f} tokens/s", *figures])

@@ -6,13 +6,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from rejoinder.corpus.batches import Batch, Integers, spread_rows
+from rejoinder.corpus.streams import Stream
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.functions.tasks import Task
 from rejoinder.models.backbone import Backbone
@@ -20,7 +21,7 @@ from rejoinder.models.tasks import Weights, embeddings_of, starting_weights
 from rejoinder.settings import Settings
 from rejoinder.training.descent import Descent
 from rejoinder.training.likelihood import LikelihoodObjective
-from rejoinder.training.objective import Outcome, Progress, WeightSets
+from rejoinder.training.objective import Objective, Outcome, Progress, WeightSets
 
 _STRUCTURE = "structure."  # before the names of SML's weights, among the backbone's
 
@@ -54,13 +55,16 @@ class Episodes:
         self.pairs, self.settings, self.generator = pairs, learner.settings.meta, generator
         self.rows = {task: rows for task in learner.tasks if len(rows := task.rows(pairs)) > 1}
 
-    def batches(self) -> Iterator[Batch]:
-        """Endless batches, each of several tasks, one after another."""
+    def batches(self) -> Stream:
+        """Each of several tasks, one after another."""
+        return Stream(self.pairs.select, self._order, self.generator)
+
+    def _order(self, generator: np.random.Generator) -> Iterator[Integers]:
         tasks, size = list(self.rows.values()), self.settings.support + self.settings.query
         while True:
-            chosen = self.generator.choice(len(tasks), min(self.settings.tasks_a_step, len(tasks)), replace=False)
-            rows = [self.generator.choice(tasks[task], min(size, len(tasks[task])), replace=False) for task in chosen]
-            yield self.pairs.select(np.concatenate(rows))
+            chosen = generator.choice(len(tasks), min(self.settings.tasks_a_step, len(tasks)), replace=False)
+            rows = [generator.choice(tasks[task], min(size, len(tasks[task])), replace=False) for task in chosen]
+            yield np.concatenate(rows)
 
     def of(self, batch: Batch) -> Iterator[Episode]:
         changes = (np.diff(batch.post_functions) != 0) | (np.diff(batch.reply_functions) != 0)
@@ -90,11 +94,11 @@ def _as_new(batch: Batch) -> Batch:
     return replace(batch, reply_functions=np.full(len(batch), UNKNOWN))
 
 
-class MetaObjective:
+class MetaObjective(Objective):
     """Ordinary batches go on beside the episodes, since the weights also reply as they stand, with any function."""
 
     def __init__(
-        self, learner: Learner, episodes: Episodes, valid: Batch, anchor: LikelihoodObjective, batches: Iterator[Batch]
+        self, learner: Learner, episodes: Episodes, valid: Batch, anchor: LikelihoodObjective, batches: Stream
     ) -> None:
         self.learner, self.episodes, self.anchor, self.batches = learner, episodes, anchor, batches
         self.held_out = episodes.held_out(valid)
@@ -106,13 +110,20 @@ class MetaObjective:
 
     def losses(self, batch: Batch, progress: Progress) -> Outcome:
         settings, dropout = self.learner.settings.meta, self.anchor.dropout(progress)
-        losses = [self.learner.loss(episode, dropout, settings.second_order) for episode in self.episodes.of(batch)]
-        loss = torch.stack(losses).mean()
-        figures = {"query_loss": loss.item()}
+        episodes = list(self.episodes.of(batch))
+        own, weight = progress.ranks.share(len(episodes))
+        losses = torch.stack([self.learner.loss(episodes[place], dropout, settings.second_order) for place in own])
+        loss, figures = losses.sum() * (weight / len(episodes)), {"query_loss": losses.mean().item()}
         if settings.likelihood:
             ordinary = self.anchor.losses(next(self.batches), progress)
             loss, figures = loss + settings.likelihood * ordinary.losses["reply"], figures | ordinary.figures
         return Outcome({"reply": loss}, figures)
+
+    def memory(self) -> Any:
+        return self.batches.taken
+
+    def remember(self, memory: Any) -> None:
+        self.batches.skip_to(memory)
 
     def validate(self, weights: WeightSets) -> dict[str, float]:
         own = {name: weights["reply"][name] for name in self.learner.backbone.weights}

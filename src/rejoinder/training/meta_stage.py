@@ -8,7 +8,8 @@ from rejoinder.functions.tasks import Task
 from rejoinder.models.tasks import initial_structure
 from rejoinder.training.loop import Pace
 from rejoinder.training.meta import Episodes, Learner, MetaObjective
-from rejoinder.training.run import Run, Stage
+from rejoinder.training.run import Run
+from rejoinder.training.stage import Stage
 
 _STEPS_BETWEEN_VALIDATIONS = 50
 
@@ -27,7 +28,7 @@ def meta_train(run: Run, stage: Stage, method: str) -> None:
         model.structure.update(initial_structure(model.backbone, tasks, settings.adaptation.weights))
     learner, valid = Learner(model.backbone, model.structure, tasks, settings), run.held_out(stage, 50)
     episodes = Episodes(run.train, learner, run.generator)
-    anchor, ordinary, _ = run.likelihood(model.backbone, run.train, valid, settings.training)
+    anchor, ordinary = run.likelihood(valid, settings.training)
     objective = MetaObjective(learner, episodes, run.valid, anchor, ordinary)
     every = _STEPS_BETWEEN_VALIDATIONS * len(next(episodes.batches()))
     tokens = len(valid.replies.tokens) // 4 + sum(len(episode.query.replies.tokens) for episode in objective.held_out)

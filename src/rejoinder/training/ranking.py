@@ -8,7 +8,7 @@ from torch import Tensor
 from rejoinder.coherence.cosine import CosineScorer
 from rejoinder.coherence.matcher import Matcher
 from rejoinder.corpus.batches import Batch
-from rejoinder.training.objective import Outcome, Progress, WeightSets
+from rejoinder.training.objective import Objective, Outcome, Progress, WeightSets
 
 NEGATIVES = 5
 _HARD_NEGATIVES = 1  # of those five. With all five hard, a matcher learns to distrust similarity
@@ -25,7 +25,7 @@ def softmax_loss(scores: Tensor, usable: Tensor) -> Tensor:
     return -(scores + F.pad(usable.float(), (1, 0), value=1).log()).log_softmax(dim=1)[:, 0].mean()
 
 
-class RankingObjective:
+class RankingObjective(Objective):
     """`negatives` is "random" or "hard" for five of the batch's other replies, or "batch" for all of them."""
 
     def __init__(self, matcher: Matcher, negatives: str, cosine: CosineScorer, valid: list[Batch]) -> None:
@@ -36,9 +36,10 @@ class RankingObjective:
         return {"matcher": dict(self.matcher.named_parameters())}
 
     def losses(self, batch: Batch, progress: Progress) -> Outcome:
+        """A pair's negatives come from the whole batch, so every rank scores all of it, with its own dropout."""
         columns, usable = self.contest(batch)
         loss = self._loss(self.matcher.train()(batch, columns), usable)
-        return Outcome({"matcher": loss}, {"loss": loss.item()})
+        return Outcome({"matcher": loss / progress.ranks.size}, {"loss": loss.item()})
 
     @torch.no_grad()
     def validate(self, weights: WeightSets) -> dict[str, float]:

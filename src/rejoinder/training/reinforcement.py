@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,10 +10,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from rejoinder.coherence.bilinear import Discriminator
-from rejoinder.corpus.batches import Batch
+from rejoinder.corpus.batches import Batch, Integers
 from rejoinder.training.health import Health
 from rejoinder.training.likelihood import LikelihoodObjective
-from rejoinder.training.objective import Outcome, Progress, WeightSets
+from rejoinder.training.objective import Objective, Outcome, Progress, WeightSets
 from rejoinder.training.policy import Policy, draw_replies
 
 _DISCRIMINATOR_ALONE = 0.15  # the share of the budget that it has before the policy moves
@@ -28,15 +29,17 @@ class Learner:
     longest: int  # tokens in a drawn reply
     view: Callable[[Batch], Batch]  # the pairs as this direction sees them
 
-    def draw(self, batch: Batch, samples: int) -> Batch:
-        uniforms = self.anchor.generator.random((len(batch) * samples, self.longest))
-        return draw_replies(self.policy.backbone, self.anchor.with_functions_hidden(batch), uniforms)
+    def draw(self, batch: Batch, samples: int, rows: Integers) -> Batch:
+        """Replies to these rows. Numbers are drawn for all, so that every rank's generator stays in step."""
+        uniforms = self.anchor.generator.random((len(batch), samples, self.longest))[rows].reshape(-1, self.longest)
+        return draw_replies(self.policy.backbone, self.anchor.with_functions_hidden(batch).select(rows), uniforms)
 
     def loss(self, batch: Batch, progress: Progress) -> tuple[Tensor, dict[str, float]]:
         """Both terms are for each human token, so that their balance does not move with the drawn replies' length."""
         batch, settings = self.view(batch), self.policy.settings
-        loss, figures = self.policy.loss(self.draw(batch, settings.samples))
-        loss = loss / (settings.samples * len(batch.replies.tokens))
+        rows, weight = progress.ranks.share(len(batch))
+        loss, figures = self.policy.loss(self.draw(batch, settings.samples, rows))
+        loss = loss * (weight / (settings.samples * len(batch.replies.tokens)))
         if not settings.likelihood:
             return loss, figures
         anchor = self.anchor.losses(batch, progress)
@@ -48,7 +51,7 @@ class Learner:
         }
 
 
-class PolicyObjective:
+class PolicyObjective(Objective):
     """Co-cos, Co-bi, Co-MP and Back-MMI have one learner, "reply". Co-dual has "backward" too."""
 
     def __init__(self, learners: dict[str, Learner]) -> None:
@@ -71,6 +74,13 @@ class PolicyObjective:
             figures |= _named(name, learner.validate(weights[name]))
         return figures
 
+    def memory(self) -> Any:
+        return {name: learner.policy.variances for name, learner in self.learners.items()}
+
+    def remember(self, memory: Any) -> None:
+        for name, learner in self.learners.items():
+            learner.policy.variances = memory[name]
+
 
 class AdversarialObjective(PolicyObjective):
     """Adver-REGS (Li et al. 2017). The two take turns, and the policy's anchor is its teacher forcing."""
@@ -89,13 +99,20 @@ class AdversarialObjective(PolicyObjective):
             return super().losses(batch, progress)
         self.policy_is_next = progress.spent >= _DISCRIMINATOR_ALONE
         learner = self.learners["reply"]
+        rows, weight = progress.ranks.share(len(batch))
         # People's replies are cut where drawn ones are, or length alone would give them away.
-        human = replace(
-            batch,
-            replies=batch.replies.spans(batch.replies.offsets[:-1], np.minimum(batch.replies.lengths, learner.longest)),
-        )
-        loss, accuracy = discriminator_loss(self.discriminator, human, learner.draw(batch, 1))
-        return Outcome({"discriminator": loss}, {"discriminator_loss": loss.item(), "discriminator_accuracy": accuracy})
+        cut = batch.replies.spans(batch.replies.offsets[:-1], np.minimum(batch.replies.lengths, learner.longest))
+        human = replace(batch, replies=cut).select(rows)
+        loss, accuracy = discriminator_loss(self.discriminator, human, learner.draw(batch, 1, rows))
+        figures = {"discriminator_loss": loss.item(), "discriminator_accuracy": accuracy}
+        return Outcome({"discriminator": loss * (weight * len(rows) / len(batch))}, figures)
+
+    def memory(self) -> Any:
+        return [super().memory(), self.policy_is_next]
+
+    def remember(self, memory: Any) -> None:
+        policies, self.policy_is_next = memory
+        super().remember(policies)
 
 
 def discriminator_loss(discriminator: Discriminator, human: Batch, drawn: Batch) -> tuple[Tensor, float]:

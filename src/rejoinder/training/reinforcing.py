@@ -8,7 +8,8 @@ from rejoinder.coherence.catalogue import coherence_scorer, open_scorer, word_ve
 from rejoinder.coherence.likelihood import BackwardScorer
 from rejoinder.coherence.pretrained import PretrainedScorer
 from rejoinder.coherence.scorer import Scorer
-from rejoinder.corpus.batches import Batch, random_batches, spread_rows
+from rejoinder.corpus.batches import Batch, spread_rows
+from rejoinder.corpus.streams import random_batches
 from rejoinder.models.backbone import Backbone
 from rejoinder.models.pretrained.hub import lasting_name
 from rejoinder.training.health import REPLIES, Health
@@ -17,7 +18,8 @@ from rejoinder.training.loop import Pace
 from rejoinder.training.policy import Policy, frozen_copy
 from rejoinder.training.reinforcement import AdversarialObjective, Learner, PolicyObjective
 from rejoinder.training.rewards import Reward, whole_reply
-from rejoinder.training.run import Run, Stage
+from rejoinder.training.run import Run
+from rejoinder.training.stage import Stage
 
 _MIN_MAX_AS_PUBLISHED = ("bilinear", "match-pyramid")
 _STEPS_BETWEEN_CHECKS = 25
@@ -58,7 +60,7 @@ def reinforce(run: Run, stage: Stage, names: Sequence[str]) -> None:
     checked = (len(learners) * _checked_replies(run) + len(valid) / 4) / settings.samples
     pace = Pace(len(run.train), _STEPS_BETWEEN_CHECKS * posts, int(checked * model.summary["reply_tokens"]))
     training = replace(model.settings.training, rate=settings.rate, weight_decay=0.0)
-    kept = run.fit(stage, objective, random_batches(run.train, posts, run.generator), pace, training)
+    kept = run.fit(stage, objective, random_batches(run.train, posts, run.generator, run.labelled), pace, training)
     model.scorers["backward"] = dict(backward.weights)
     if "adversarial" in names:
         model.scorers["adversarial"] = discriminator.state_dict()

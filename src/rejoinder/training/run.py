@@ -1,30 +1,24 @@
 """What the stages of one training run share."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
-from rejoinder.corpus.batches import Batch, shuffled_batches, spread_rows
-from rejoinder.models.backbone import Backbone
+from rejoinder.corpus.batches import Batch, Integers, spread_rows
+from rejoinder.corpus.streams import Stream, shuffled_batches
 from rejoinder.models.model import Model
 from rejoinder.progress import Reporter
 from rejoinder.settings import TrainingSettings
-from rejoinder.training.budget import Budget
 from rejoinder.training.likelihood import LikelihoodObjective, function_repeats
-from rejoinder.training.loop import Entry, Pace, fit
+from rejoinder.training.loop import Loop, Pace
 from rejoinder.training.objective import Objective
+from rejoinder.training.records import Entry
+from rejoinder.training.seeds import Dice
+from rejoinder.training.stage import Stage
 
 FEWEST_STEPS_AN_EPOCH = 20
 _FEWEST_VALIDATION_PAIRS = 64
 _FEWEST_STEPS = 200  # that a limit on epochs leaves
-
-
-class Stage(NamedTuple):
-    name: str  # in the log
-    title: str  # beside the progress bar
-    budget: Budget
 
 
 @dataclass(frozen=True)
@@ -34,33 +28,41 @@ class Run:
     model: Model
     train: Batch
     valid: Batch
-    generator: np.random.Generator
+    labelled: Integers | None  # the training rows that there was time to label, where that was not all
+    dice: Dice
     reporter: Reporter
 
-    def fit(
-        self, stage: Stage, objective: Objective, batches: Iterator[Batch], pace: Pace, settings: TrainingSettings
-    ) -> Entry:
+    @property
+    def generator(self) -> np.random.Generator:
+        return self.dice.generator
+
+    def fit(self, stage: Stage, objective: Objective, batches: Stream, pace: Pace, settings: TrainingSettings) -> Entry:
         """Return the entry of the log whose weights were kept."""
-        log, kept = fit(objective, batches, pace, stage.budget, settings, self.reporter, stage.title)
+        log, kept = Loop(stage, objective, batches, pace, settings, self.reporter).run()
         self.model.log.extend({"stage": stage.name, **entry} for entry in log)
         return kept
 
     def fit_likelihood(
-        self, stage: Stage, backbone: Backbone, train: Batch, valid: Batch, settings: TrainingSettings
+        self, stage: Stage, objective: LikelihoodObjective, batches: Stream, settings: TrainingSettings
     ) -> Entry:
         if settings.most_epochs and not stage.budget.steps:
-            steps = max(settings.most_epochs * len(train.replies.tokens) // settings.batch_tokens, _FEWEST_STEPS)
-            stage = stage._replace(budget=replace(stage.budget, steps=steps))
-        return self.fit(stage, *self.likelihood(backbone, train, valid, settings), settings)
+            steps = settings.most_epochs * len(self.train.replies.tokens) // settings.batch_tokens
+            stage = stage._replace(budget=replace(stage.budget, steps=max(steps, _FEWEST_STEPS)))
+        return self.fit(stage, objective, batches, self.pace(objective.valid, self.batch_tokens), settings)
 
-    def likelihood(
-        self, backbone: Backbone, train: Batch, valid: Batch, settings: TrainingSettings
-    ) -> tuple[LikelihoodObjective, Iterator[Batch], Pace]:
-        tokens = min(settings.batch_tokens, max(len(train.replies.tokens) // FEWEST_STEPS_AN_EPOCH, 100))
-        repeats = function_repeats(train.reply_functions, settings.rare_repeats)
-        objective = LikelihoodObjective(backbone, valid, settings, self.generator, self.epochs, repeats)
-        batches = shuffled_batches(train, tokens, self.generator, repeats[train.reply_functions])
-        return objective, batches, self.pace(valid, tokens)
+    def likelihood(self, valid: Batch, settings: TrainingSettings) -> tuple[LikelihoodObjective, Stream]:
+        """For the reply model."""
+        functions = self.train.reply_functions
+        repeats = function_repeats(functions, settings.rare_repeats)
+        objective = LikelihoodObjective(self.model.backbone, valid, settings, self.generator, self.epochs, repeats)
+        return objective, shuffled_batches(
+            self.train, self.batch_tokens, self.generator, repeats[functions], self.labelled
+        )
+
+    @property
+    def batch_tokens(self) -> int:
+        most = self.model.settings.training.batch_tokens
+        return min(most, max(len(self.train.replies.tokens) // FEWEST_STEPS_AN_EPOCH, 100))
 
     @property
     def epochs(self) -> float:
@@ -75,5 +77,5 @@ class Run:
 
     def held_out(self, stage: Stage, pairs_a_second: float) -> Batch:
         """Fewer validation pairs for a short stage, which must still end on time."""
-        count = max(pairs_a_second * stage.budget.seconds(), _FEWEST_VALIDATION_PAIRS)
+        count = max(pairs_a_second * stage.seconds, _FEWEST_VALIDATION_PAIRS)
         return self.valid.select(spread_rows(len(self.valid), int(count)))

@@ -9,12 +9,15 @@ from rejoinder.coherence.catalogue import MATCHERS, coherence_scorer, word_vecto
 from rejoinder.coherence.cosine import CosineScorer
 from rejoinder.coherence.topic import TopicMatcher
 from rejoinder.coherence.vectors import MOST_PAIRS, fit_vectors
-from rejoinder.corpus.batches import random_batches, spread_rows
+from rejoinder.corpus.batches import spread_rows
+from rejoinder.corpus.streams import random_batches, reversed_batches
 from rejoinder.settings import TrainingSettings
 from rejoinder.training.calibration import calibrate
+from rejoinder.training.likelihood import LikelihoodObjective
 from rejoinder.training.policy import frozen_copy
 from rejoinder.training.ranking import RankingObjective
-from rejoinder.training.run import FEWEST_STEPS_AN_EPOCH, Run, Stage
+from rejoinder.training.run import FEWEST_STEPS_AN_EPOCH, Run
+from rejoinder.training.stage import Stage
 
 _COUNTED_A_SECOND = 20_000  # pairs
 _MATCHER_TRAINING = TrainingSettings(rate=0.003, embedding_rate=0.3, weight_decay=0.0, clip=5.0, patience=2)
@@ -25,7 +28,7 @@ _CENTRED_ON = 4000  # posts
 
 
 def learn_vectors(run: Run, stage: Stage) -> None:
-    count = int(np.clip(_COUNTED_A_SECOND * stage.budget.seconds(), 2000, MOST_PAIRS))
+    count = int(np.clip(_COUNTED_A_SECOND * stage.seconds, 2000, MOST_PAIRS))
     pairs = run.train.select(spread_rows(len(run.train), count))
     vectors = fit_vectors(pairs.posts, pairs.replies, len(run.model.codec.tokenizer))
     run.model.scorers["cosine"] = {"vectors": torch.from_numpy(vectors)}
@@ -34,9 +37,10 @@ def learn_vectors(run: Run, stage: Stage) -> None:
 def learn_backward(run: Run, stage: Stage) -> None:
     """It starts as a copy of the reply model, which knows the language already."""
     model, window = run.model, run.model.codec.text.post_window
-    backward, settings = frozen_copy(model.backbone), model.settings.training
-    train, valid = run.train.reversed(window), run.held_out(stage, 50).reversed(window)
-    run.fit_likelihood(stage, backward, train, valid, replace(settings, rate=settings.rate / 2, patience=2))
+    backward, training = frozen_copy(model.backbone), model.settings.training
+    settings, valid = replace(training, rate=training.rate / 2, patience=2), run.held_out(stage, 50).reversed(window)
+    objective = LikelihoodObjective(backward, valid, settings, run.generator, run.epochs)
+    run.fit_likelihood(stage, objective, reversed_batches(run.train, run.batch_tokens, run.generator, window), settings)
     model.scorers["backward"] = dict(backward.weights)
 
 

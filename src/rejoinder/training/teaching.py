@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rejoinder.corpus.batches import Batch, Sequences, random_batches, spread_rows
+from rejoinder.corpus.batches import Batch, Sequences, spread_rows
+from rejoinder.corpus.streams import random_batches
+from rejoinder.errors import Diverged
 from rejoinder.functions.classifier import Classifier
 from rejoinder.functions.detector import fit_detector
 from rejoinder.functions.fingerprints import repeated_share
@@ -19,7 +21,9 @@ from rejoinder.models.model import Model
 from rejoinder.models.scoring import token_log_probs
 from rejoinder.models.tasks import Weights, starting_weights
 from rejoinder.training.descent import Descent
+from rejoinder.training.journal import PROGRESS, Journal
 from rejoinder.training.policy import draw_replies
+from rejoinder.training.trees import copied
 
 _MOST_COMPARED = 32  # examples, to find the relatives
 _MOST_DETECTED = 500
@@ -29,6 +33,8 @@ _COPY_CREDIT = 0.45  # about what the strict detector gives a good new reply
 _ALIKE = 0.6  # shared words, as a share of all the words of two replies
 _PATIENCE = 3  # checks
 _ENOUGH = 0.3  # of plain draws; `best` picks among many
+
+Trial = tuple[float, int, Weights]  # how well it did, and its step
 
 
 def drawn_replies(model: Model, posts: Batch, functions: np.ndarray, generator: np.random.Generator) -> Batch:
@@ -47,37 +53,57 @@ def other_replies(model: Model, name: str, posts: Batch, generator: np.random.Ge
 
 
 class Teacher:
-    def __init__(self, model: Model, name: str, others: Batch, trials: Batch, generator: np.random.Generator) -> None:
+    def __init__(self, model: Model, name: str, others: Batch, trials: Batch, seed: int, journal: Journal) -> None:
         """`others` holds replies with other functions, and `trials` posts to try the function on."""
-        self.model, self.name, self.others, self.trials, self.generator = model, name, others, trials, generator
+        self.model, self.name, self.others, self.trials = model, name, others, trials
+        self.seed, self.journal = seed, journal
         self.number = model.codec.reply_functions.number(name)
 
-    def teach(self, examples: Batch, steps: int | None) -> tuple[Adaptation, int]:
-        """Also give the number of steps, which is chosen here if it is None."""
+    def teach(self, examples: Batch, steps: int | None, attempt: int = 0) -> tuple[Adaptation, int]:
+        """Also give the number of steps, which is chosen here if it is None. Each `attempt` has its own draws."""
+        generator = np.random.default_rng([self.seed, attempt])
         codec, examples = self.model.codec, replace(examples, reply_functions=np.full(len(examples), self.number))
         prints, length = codec.fingerprints.of(examples.replies), float(examples.replies.lengths.mean())
         taught = Adaptation(
-            self.name, {}, self._detector(examples), np.unique(prints), repeated_share(examples.replies), length
+            self.name,
+            {},
+            self._detector(examples, generator),
+            np.unique(prints),
+            repeated_share(examples.replies),
+            length,
         )
-        path = self._descent(examples)
+        tried: list[Trial] = []
+        path = self._descent(examples, attempt, tried, generator)
         if steps is None:
-            steps, weights = self._best_stop(path, taught, examples)
+            steps, weights = self._best_stop(path, taught, examples, tried)
         else:
             weights = next(weights for step, weights in path if step == steps)
-        return replace(taught, changes=changes_to(self.model.backbone, weights)), steps
+        changes = changes_to(self.model.backbone, weights)
+        if not all(change.isfinite().all() for change in changes.values()):
+            raise Diverged("Teaching diverged: its weights are not finite numbers. Lower adaptation.rate.")
+        return replace(taught, changes=changes), steps
 
-    def _detector(self, examples: Batch) -> Classifier | None:
+    def _detector(self, examples: Batch, generator: np.random.Generator) -> Classifier | None:
         """None where training had enough pairs with the function, and more than there are examples."""
         codec = self.model.codec
         if codec.reply_functions.counts.get(self.name, 0) >= max(ENOUGH_TO_STEER, len(examples)):
             return None
         shown = examples.replies.select(spread_rows(len(examples), _MOST_DETECTED))
-        return fit_detector(codec.features, shown, self.others.replies, codec.stems.is_word, self.generator)
+        return fit_detector(codec.features, shown, self.others.replies, codec.stems.is_word, generator)
 
-    def _descent(self, examples: Batch) -> Iterator[tuple[int, Weights]]:
+    def _descent(
+        self, examples: Batch, attempt: int, tried: list[Trial], generator: np.random.Generator
+    ) -> Iterator[tuple[int, Weights]]:
+        """The weights after each step, from the last checkpoint on. The caller's `tried` is kept with them."""
         descent = Descent(self.model.backbone, self.model.settings.adaptation)
-        weights, batches = self._start(examples), random_batches(examples, descent.settings.batch, self.generator)
-        for step in count():
+        weights, batches = self._start(examples), random_batches(examples, descent.settings.batch, generator)
+        if (saved := self.journal.recall(PROGRESS)) and saved["attempt"] == attempt:
+            saved = copied(saved, next(iter(weights.values())).device)
+            weights, tried[:] = saved["weights"], saved["tried"]
+            batches.skip_to(saved["step"])
+        for step in count(batches.taken):
+            if self.journal.is_due():
+                self.journal.keep(PROGRESS, {"attempt": attempt, "step": step, "weights": weights, "tried": tried})
             yield step, weights
             tracked = {name: weight.detach().requires_grad_() for name, weight in weights.items()}
             weights = {name: weight.detach() for name, weight in descent.step(tracked, next(batches)).items()}
@@ -104,17 +130,17 @@ class Teacher:
         return np.exp(means - np.logaddexp.reduce(means))
 
     def _best_stop(
-        self, path: Iterator[tuple[int, Weights]], taught: Adaptation, examples: Batch
+        self, path: Iterator[tuple[int, Weights]], taught: Adaptation, examples: Batch, tried: list[Trial]
     ) -> tuple[int, Weights]:
         """Further steps make replies follow the post less, so stop as soon as enough of them have the function."""
         epoch = len(examples) // self.model.settings.adaptation.batch
         checks = [step for step in _CHECKS if step >= min(epoch, _CHECKS[-1])]
         compared = examples.replies.select(spread_rows(len(examples), _MOST_DETECTED))
-        tried: list[tuple[float, int, Weights]] = []
         for step, weights in path:
             if step in checks:
-                tried.append((self._success(weights, taught, compared), step, weights))
-                success, best_step, best = max(tried, key=lambda trial: trial[0])
+                latest = self._success(weights, taught, compared), step, weights
+                tried[:] = [max([*tried, latest], key=lambda trial: trial[0])]
+                success, best_step, best = tried[0]
                 stale = checks.index(step) - checks.index(best_step) >= _PATIENCE and success > _ENOUGH / 2
                 if success >= _ENOUGH or stale or step == checks[-1]:
                     break

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import torch
@@ -65,6 +66,21 @@ class Updater:
             weight.mul_(1 - rate * decay).sub_(gradient, alpha=rate)
         else:  # the function, because the optimizer classes spend over a second importing the compiler
             adamw([weight], [gradient], *self.moments[name], lr=rate, weight_decay=decay, **_ADAM)
+
+    def state(self) -> dict[str, Any]:
+        return {"steps": self.steps, "tensors": self._tensors()}
+
+    @torch.no_grad()
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.steps = state["steps"]
+        for name, tensors in self._tensors().items():
+            for own, saved in zip(tensors, state["tensors"][name], strict=True):
+                own.copy_(saved)
+
+    def _tensors(self) -> dict[str, list[Tensor]]:
+        return {
+            name: [weight, self.average[name], *chain(*self.moments[name])] for name, weight in self.trained.items()
+        }
 
     @torch.no_grad()
     def finish(self, best: Mapping[str, Tensor]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import CORPUS_HELP, AsJson, Force
+from rejoinder.cli.options import CORPUS_HELP, AsJson, Force, Mask
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
@@ -15,15 +15,16 @@ from rejoinder.corpus.reading import Reading
 def prepare(
     files: Annotated[list[Path], Argument(metavar="FILE...", help=CORPUS_HELP)],
     out: Annotated[Path, Option(metavar="CORPUS", help="The folder to write the three splits to.")],
+    mask: Mask = True,
     force: Force = False,
     as_json: AsJson = False,
     *,
     reading: Reading,
 ) -> None:
-    """Read, clean, split and count pairs."""
+    """Read, mask, split and count pairs."""
     from rejoinder.cli import output
 
-    output.show_counts(rejoinder.prepare(files, out=out, force=force, **reading), as_json)
+    output.show_counts(rejoinder.prepare(files, out=out, mask=mask, force=force, **reading), as_json)
 
 
 @reads_files

@@ -13,6 +13,7 @@ from rejoinder.cli.options import (
     Config,
     Device,
     Force,
+    Mask,
     Minutes,
     ModelOut,
     Quiet,
@@ -39,6 +40,7 @@ def train(
         str,
         Option(metavar="auto|none|NAME", help="auto adds scorers; none is likelihood alone; a NAME also reinforces."),
     ] = "auto",
+    mask: Mask = True,
     config: Config = None,
     device: Device = "auto",
     force: Force = False,
@@ -51,6 +53,7 @@ def train(
     started = _process_start()
 
     from rejoinder.cli import output
+    from rejoinder.training.ranks import Ranks
 
     bot = rejoinder.train(
         corpus,
@@ -61,6 +64,7 @@ def train(
         functions=functions,
         backbone=backbone,
         method=method,
+        mask=mask,
         reward=reward,
         config=config,
         device=device,
@@ -69,7 +73,8 @@ def train(
         started=started,
         **reading,
     )
-    output.show_trained(bot, as_json)
+    if Ranks.launched().leads:
+        output.show_trained(bot, as_json)
 
 
 @reads_files
@@ -95,6 +100,7 @@ def reinforce(
     started = _process_start()
 
     from rejoinder.cli import output
+    from rejoinder.training.ranks import Ranks
 
     bot = rejoinder.reinforce(
         model,
@@ -111,7 +117,8 @@ def reinforce(
         started=started,
         **reading,
     )
-    output.show_trained(bot, as_json)
+    if Ranks.launched().leads:
+        output.show_trained(bot, as_json)
 
 
 @reads_files
@@ -132,6 +139,7 @@ def adapt(
 ) -> None:
     """Teach a model a new or rare function from a few examples."""
     from rejoinder.cli import functions
+    from rejoinder.training.ranks import Ranks
 
     bot = rejoinder.adapt(
         model,
@@ -146,7 +154,8 @@ def adapt(
         force=force,
         **reading,
     )
-    functions.show_taught(bot, function, as_json)
+    if Ranks.launched().leads:
+        functions.show_taught(bot, function, as_json)
 
 
 def _process_start() -> float:
