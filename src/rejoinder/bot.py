@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from rejoinder.corpus.pairs import Pair, as_pairs, clean
-from rejoinder.corpus.reading import Reading
-from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import MAX_POST_CHARACTERS, Options
 from rejoinder.decoding.replier import Replier
 from rejoinder.decoding.selection import Reply, interleaved
 from rejoinder.decoding.voice import voices
 from rejoinder.errors import RejoinderError
-from rejoinder.evaluation.heat_map import check_picture_destination, draw_heat_map
-from rejoinder.functions.examples import Examples, Lesson
 from rejoinder.models.model import HOW_TO_ADD, Model
 from rejoinder.settings import SCORERS, Config, Settings, check_choice
 
 if TYPE_CHECKING:
     from rejoinder.candidates.source import Choosers
     from rejoinder.coherence.scorer import Scorer
+    from rejoinder.corpus.reading import Reading
+    from rejoinder.corpus.splits import Corpus
     from rejoinder.decoding.advisers import Advisers
+    from rejoinder.decoding.sharing import Wish
+    from rejoinder.functions.examples import Examples, Lesson
 
 PathName = str | os.PathLike[str]
 Candidates = PathName | Iterable[str | Pair]
@@ -105,25 +107,43 @@ class Bot:
         if isinstance(posts, str):
             raise RejoinderError("reply_many takes a list of posts. For one, use reply.")
         options = Options.checked(n, decoding, seed, temperature, top_p, min_score, candidates is not None)
-        if min_score is not None and "coherence" not in self.model.scorers:
-            raise RejoinderError(f"--min-score needs calibrated scores, and this model has no scorers. {HOW_TO_ADD}")
-        if options.decoding == "mmi" and "backward" not in self.model.scorers:
-            raise RejoinderError(f"mmi needs a backward model, and this model has none. {HOW_TO_ADD}")
         if post_function is not None:
             post_function = self.model.codec.post_functions.one(post_function)
         pairs = [post if isinstance(post, Pair) else Pair(post, "") for post in posts]
         check_posts(pairs)
         pairs = [Pair(clean(pair.post), "", post_function or pair.post_function) for pair in pairs]
-        texts, functions = (
-            [pair.post for pair in pairs],
-            [pair.post_function for pair in self.model.labelled(pairs, "post")],
-        )
+        return self.answer(pairs, options, function, candidates)
+
+    def answer(
+        self,
+        pairs: Sequence[Pair],
+        options: Options,
+        function: str | None = None,
+        candidates: Candidates | None = None,
+        wishes: Sequence[Wish] = (),
+    ) -> list[list[Reply]]:
+        """`reply_many`, for posts that have been checked already. A wish gives a post its own seed and functions."""
+        if options.min_score > -math.inf and "coherence" not in self.model.scorers:
+            raise RejoinderError(f"--min-score needs calibrated scores, and this model has no scorers. {HOW_TO_ADD}")
+        if options.decoding == "mmi" and "backward" not in self.model.scorers:
+            raise RejoinderError(f"mmi needs a backward model, and this model has none. {HOW_TO_ADD}")
+        texts = [pair.post for pair in pairs]
+        functions = [pair.post_function for pair in self.model.labelled(pairs, "post")]
         if candidates is not None:
             return self._choosers(candidates)(texts, functions, options, function)
         first, *more = (
-            Replier(voice, self._advisers, options)(texts, functions) for voice in voices(self.model, function)
+            Replier(voice, self._advisers, options)(texts, functions, wishes) for voice in voices(self.model, function)
         )
         return [interleaved(lists, options.n) for lists in zip(first, *more, strict=True)] if more else first
+
+    def functions_among(self, candidates: Candidates) -> list[str]:
+        """The functions that a reply can be asked to have when it is chosen from these."""
+        chooser, found = self._choosers(candidates), []
+        for function in chooser.inventory.names:
+            with suppress(RejoinderError):  # no candidate has it
+                chooser([], [], Options(), function)
+                found.append(function)
+        return found
 
     def score(self, pairs: Iterable[Pair | tuple[str, str]], *, scorer: str = "coherence") -> list[float]:
         """How well each reply fits its post. Higher is better."""
@@ -148,6 +168,8 @@ class Bot:
 
         `data` lends the posts of a corpus. The new bot's `taught[function]` says how well it went.
         """
+        from rejoinder.functions.examples import Lesson
+
         return self.learn(Lesson.checked(examples, function, data, steps, seed, reading), config)
 
     def learn(self, lesson: Lesson, config: Config = None) -> Bot:
@@ -165,6 +187,8 @@ class Bot:
 
     def draw_attention(self, out: PathName, *, force: bool = False) -> None:
         """Write the heat map of attention among tasks, as PNG, SVG or PDF."""
+        from rejoinder.evaluation.heat_map import check_picture_destination, draw_heat_map
+
         check_picture_destination(Path(out), force)
         draw_heat_map(self.model, Path(out))
 

@@ -9,6 +9,7 @@ from rejoinder.settings import MAX_SEED, check_choice, check_number
 DECODINGS = ("best", "beam", "greedy", "sample", "mmi")
 MAX_REPLIES = 64
 MAX_POST_CHARACTERS = 100_000
+LOWEST_TEMPERATURE = 0.01
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Options:
             check_number("n", n, 1, MAX_REPLIES, whole=True),
             decoding,
             None if seed is None else check_number("seed", seed, 0, MAX_SEED, whole=True),
-            1.0 if temperature is None else check_number("temperature", temperature, 0.01, 100),
+            1.0 if temperature is None else check_number("temperature", temperature, LOWEST_TEMPERATURE, 100),
             1.0 if top_p is None else check_number("top-p", top_p, 0, 1),
             -math.inf if min_score is None else check_number("min-score", min_score, -math.inf, math.inf),
         )

@@ -1,6 +1,5 @@
 """Posts in, replies out: choose functions, search, rank, and keep the replies that differ."""
 
-import secrets
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rejoinder.corpus.batches import Batch, Integers, Sequences
+from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Advisers
 from rejoinder.decoding.best import Drafter
 from rejoinder.decoding.constraints import Constraints
 from rejoinder.decoding.options import Options
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.selection import Candidate, Reply, Selection, probability, share_out
+from rejoinder.decoding.sharing import Wish
 from rejoinder.decoding.strategies import beam_search, sample
 from rejoinder.decoding.voice import Voice
 from rejoinder.functions.inventory import UNKNOWN
@@ -27,6 +28,10 @@ MMI_LENGTH_WEIGHT = 0.35  # γ, as a share of the model's mean loss on people's 
 
 _ROWS_AT_ONCE = {"best": 1500, "mmi": 2000, "beam": 2000, "greedy": 400, "sample": 400}
 _SPARE_ROUNDS = 8
+
+
+class Unfinished(Reply):
+    """A reply that filled the model's window before it ended."""
 
 
 class _Posts(NamedTuple):
@@ -44,15 +49,20 @@ class Replier:
         self.voice, self.codec, self.advisers, self.options = voice, voice.model.codec, advisers, options
         tokenizer, text = self.codec.tokenizer, self.codec.text
         self.constraints = Constraints(text.reply_window, text.no_repeat, tokenizer.unwritable, tokenizer.blank)
-        self.functions, self.drafter = voice.functions, Drafter(voice, advisers, options.n)
-        self.families = np.array([family(voice.name(function) or "") for function in self.functions.tolist()])
+        self.drafter = Drafter(voice, advisers, options.n)
+        numbers = range(1 + len(self.codec.reply_functions))
+        self.families = np.array([family(voice.name(function) or "") for function in numbers])
         self.sampling = options.decoding == "sample"
-        seed = secrets.randbits(32) if options.seed is None else options.seed
-        self.seed = seed if self.sampling else 0  # `best` draws too, but always the same
 
-    def __call__(self, posts: Sequence[str], post_functions: Sequence[str | None]) -> list[list[Reply]]:
-        """The replies to each post, best first. No post's replies depend on the other posts, rounding aside."""
+    def __call__(
+        self, posts: Sequence[str], post_functions: Sequence[str | None], wishes: Sequence[Wish] = ()
+    ) -> list[list[Reply]]:
+        """The replies to each post, best first. No post's replies depend on the other posts, rounding aside.
+
+        Without `wishes`, every post has the voice's functions and the options' seed.
+        """
         tokens, options = self.codec.posts(posts), self.options
+        wishes = wishes or [Wish(options.seed)] * len(posts)
         numbers = self.codec.post_functions.numbers(post_functions)
         rows_each = (
             self.drafter.drafts if options.decoding == "best" else options.n * BEAM_WIDTHS.get(options.decoding, 1)
@@ -61,17 +71,19 @@ class Replier:
         order = np.argsort(tokens.lengths, kind="stable")
         replies: list[list[Reply]] = [[] for _ in posts]
         for rows in (order[start : start + step] for start in range(0, len(posts), step)):
-            for row, selection in zip(rows, self._answer(tokens.select(rows), numbers[rows]), strict=True):
+            selections = self._answer(tokens.select(rows), numbers[rows], [wishes[row] for row in rows])
+            for row, selection in zip(rows, selections, strict=True):
                 good = [reply for reply in selection.replies if reply.score >= options.min_score]
                 replies[row] = sorted(good, key=lambda reply: -reply.score)[: options.n]
         return replies
 
-    def _answer(self, tokens: Sequences, post_functions: Integers) -> list[Selection]:
+    def _answer(self, tokens: Sequences, post_functions: Integers, wishes: list[Wish]) -> list[Selection]:
         encoded, function_log_probs = self.voice.decoder.encode(tokens, post_functions)
         draws = self.options.decoding not in BEAM_WIDTHS
-        streams = [np.random.default_rng([self.seed, zlib.crc32(post.tobytes())]) for post in tokens] if draws else []
-        posts = _Posts(tokens, post_functions, encoded, self._priors(function_log_probs), streams)
-        selections = [Selection(plan) for plan in self._plans(np.exp(posts.priors[:, self.functions]), streams)]
+        streams = [self._stream(post, wish.seed) for post, wish in zip(tokens, wishes, strict=True)] if draws else []
+        allowed = [self.voice.functions if wish.functions is None else wish.functions for wish in wishes]
+        posts = _Posts(tokens, post_functions, encoded, self._priors(function_log_probs, allowed), streams)
+        selections = [Selection(plan) for plan in self._plans(posts, allowed)]
 
         # A post whose candidates were too alike goes round again, and may not open as any of them did.
         for _ in range(self.options.n + _SPARE_ROUNDS):
@@ -83,7 +95,12 @@ class Replier:
                     selections[post].wanted.clear()
         return selections
 
-    def _priors(self, function_log_probs: Floats) -> np.ndarray:
+    def _stream(self, post: np.ndarray, seed: int | None) -> np.random.Generator:
+        if not self.sampling:
+            seed = 0  # `best` draws too, but always the same
+        return np.random.default_rng(None if seed is None else [seed, zlib.crc32(post.tobytes())])
+
+    def _priors(self, function_log_probs: Floats, allowed: list[Integers]) -> np.ndarray:
         """log P(function | post) among the allowed functions, with a column for each function number.
 
         The model predicts only among labels. Where few pairs had one, most replies should have none either.
@@ -93,7 +110,7 @@ class Replier:
         share = self.codec.reply_functions.unlabelled_share
         with np.errstate(divide="ignore"):
             priors = np.insert(function_log_probs.astype(np.float64) + np.log1p(-share), UNKNOWN, np.log(share), axis=1)
-        return priors - np.logaddexp.reduce(priors[:, self.functions], axis=1, keepdims=True)
+        return np.array([row - np.logaddexp.reduce(row[own]) for row, own in zip(priors, allowed, strict=True)])
 
     def _candidates(self, posts: _Posts, selections: list[Selection]) -> dict[int, list[Candidate]]:
         """One round of searches for what the posts still lack. Each post's candidates come best first."""
@@ -123,16 +140,17 @@ class Replier:
             pools[owners[place]].append(Candidate(hypotheses[place].tokens, int(functions[place]), score))
         return pools
 
-    def _plans(self, chances: np.ndarray, streams: list[np.random.Generator]) -> Iterator[Counter[int]]:
+    def _plans(self, posts: _Posts, allowed: list[Integers]) -> Iterator[Counter[int]]:
         """For each post, how many replies each function gets."""
-        n, functions = self.drafter.n if self.options.decoding == "best" else self.options.n, self.functions.tolist()
-        for post, chance in enumerate(chances):
+        n = self.drafter.n if self.options.decoding == "best" else self.options.n
+        for post, own in enumerate(allowed):
+            functions, chance = own.tolist(), np.exp(posts.priors[post, own])
             if len(functions) == 1:
                 yield Counter({functions[0]: n})
             elif self.sampling:
-                yield Counter(streams[post].choice(functions, n, p=chance).tolist())
+                yield Counter(posts.streams[post].choice(functions, n, p=chance).tolist())
             else:
-                yield Counter(functions[place] for place in share_out(chance, self.families, n))
+                yield Counter(functions[place] for place in share_out(chance, self.families[own], n))
 
     def _search(self, frontier: Frontier, posts: _Posts, owners: Integers, functions: Integers) -> None:
         options = self.options
@@ -162,4 +180,5 @@ class Replier:
 
     def _written(self, candidate: Candidate) -> Reply:
         text = self.codec.tokenizer.decode(candidate.tokens).strip()
-        return Reply(text, self.voice.name(candidate.function), candidate.score)
+        kind = Reply if candidate.tokens[-1] == END else Unfinished
+        return kind(text, self.voice.name(candidate.function), candidate.score)
