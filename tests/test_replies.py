@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -11,9 +12,10 @@ from conftest import FORMS, SMALL, THINGS, TOPICS, toy_records, write_jsonl
 import rejoinder
 from rejoinder import Pair, RejoinderError
 from rejoinder.coherence.likelihood import LikelihoodScorer
-from rejoinder.decoding.options import DECODINGS
+from rejoinder.decoding.options import DECODINGS, Options
 from rejoinder.decoding.replier import MMI_BACKWARD_WEIGHT, MMI_LENGTH_WEIGHT
 from rejoinder.decoding.selection import really_differ, share_out
+from rejoinder.decoding.sharing import kind_and_wish
 
 every_decoding = pytest.mark.parametrize("decoding", DECODINGS)
 POSTS = [f"We enjoy {thing}." for thing in THINGS]
@@ -98,6 +100,23 @@ def test_a_seed_repeats_a_sample_and_no_seed_varies_it(bot):
     assert draw(None) != draw(None)
 
 
+def test_copies_of_a_post_are_sampled_apart_when_there_is_no_seed(bot):
+    assert len({found[0].text for found in bot.reply_many([POSTS[0]] * 30, temperature=2)}) > 1
+
+
+@every_decoding
+def test_posts_with_their_own_seeds_and_functions_get_what_each_would_alone(bot, decoding):
+    asked = list(zip(POSTS, range(8), itertools.cycle(["question", "statement", "exclamation", "question.wh"])))
+    asked += [] if decoding == "best" else [(POSTS[0], 9, None)]
+    shared = [kind_and_wish(bot.model, Options(2, decoding, seed), function, False) for _, seed, function in asked]
+    assert len({kind for kind, _ in shared}) == 1
+    pairs, wishes = [Pair(post, "") for post, *_ in asked], [wish for _, wish in shared]
+    together = bot.answer(pairs, Options(2, decoding), "question", wishes=wishes)
+    for (post, seed, function), found in zip(asked, together, strict=True):
+        alone = bot.reply(post, n=2, decoding=decoding, seed=seed, function=function)
+        assert [(r.text, r.function, pytest.approx(r.score, abs=1e-3)) for r in found] == [astuple(r) for r in alone]
+
+
 def test_threads_can_share_a_model(bot):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(bot.reply, POSTS)) == list(map(bot.reply, POSTS))
@@ -167,7 +186,12 @@ def test_three_replies_take_three_functions_where_several_suit(bot):
 
 
 def test_the_package_and_its_decoding_import_no_pytorch():
-    program = "import json, sys, rejoinder.api.training, rejoinder.api.evaluating, rejoinder.models.drawing; print(json.dumps(list(sys.modules)))"
-    modules = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
-    assert {"rejoinder.decoding.replier", "rejoinder.functions.inventory"} <= set(modules)
-    assert "torch" not in modules
+    program = """
+import json, sys, rejoinder.api.serving, rejoinder.serving.app, rejoinder.serving.runner, rejoinder.models.drawing
+serving = list(sys.modules)
+import rejoinder.api.training, rejoinder.api.evaluating
+print(json.dumps([serving, list(sys.modules)]))"""
+    serving, every = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
+    assert {"rejoinder.decoding.replier", "rejoinder.functions.inventory"} <= set(serving)
+    assert {"sklearn", "pyarrow"}.isdisjoint(serving)
+    assert "torch" not in every

@@ -37,6 +37,7 @@ def _endpoints(models: Mapping[str, Served], needs_key: bool) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load from a CDN
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"logs": False, "tracing": False},  # they would quote requests to any OpenTelemetry in the process
         responses={"4XX": {"model": ErrorBody, "description": "The request was refused."}},
         exception_handlers={HTTPException: _no_endpoint},
         generate_unique_id_function=lambda route: route.name,

@@ -30,13 +30,17 @@ class Lane:
         self.waiting: _Waiting = {}  # oldest first
         self._draining: asyncio.Task[None] | None = None
 
+    @property
+    def busy(self) -> bool:
+        return self._draining is not None and not self._draining.done()
+
     async def submit(self, job: Job) -> Any:
         """A job that is cancelled while it waits leaves the queue, and is never done."""
         if self.waiting and job.weight + sum(other.weight for other in self.waiting.values()) > self.queue_weight:
             raise Refusal(429, "The server's queue is full. Try again in a moment.", code="rate_limit_exceeded")
         future = asyncio.get_running_loop().create_future()
         self.waiting[future] = job
-        if not self._draining or self._draining.done():
+        if not self.busy:
             self._draining = asyncio.create_task(self._drain())
         try:
             return await future

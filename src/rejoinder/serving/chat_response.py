@@ -26,8 +26,8 @@ class Choice(BaseModel):
     message: Answer
     finish_reason: Literal["stop", "length"]
     logprobs: None = None
-    sentence_function: str | None = Field(None, description="The reply's function.")
-    score: float | None = Field(None, description="Higher is better. It is null where there is no suggestion.")
+    sentence_function: str | None = Field(default=None, description="The reply's function.")
+    score: float | None = Field(default=None, description="Higher is better. It is null where there is no suggestion.")
 
 
 class Usage(BaseModel):
@@ -63,7 +63,8 @@ def _choice(index: int, reply: Reply, request: ChatRequest, tokenizer: Tokenizer
     tokens, limit = tokenizer.encode([text])[0], request.max_completion_tokens or request.max_tokens
     if limit and len(tokens) > limit:
         tokens, too_long = tokens[:limit], True
-        text = tokenizer.decode(tokens).rstrip("\ufffd")  # an approved reply may be cut within a character
+        while (text := tokenizer.decode(tokens)).endswith("\ufffd"):  # an approved reply, cut within a character
+            tokens.pop()
     if stops := [text.index(stop) for stop in request.stop or [] if stop and stop in text]:
         text, too_long = text[: min(stops)], False
         tokens = tokenizer.encode([text])[0][: len(tokens)]

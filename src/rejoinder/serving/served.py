@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rejoinder.bot import Bot, Candidates
 from rejoinder.corpus.pairs import Pair
@@ -15,8 +15,7 @@ from rejoinder.functions.labeller import functions_of
 from rejoinder.serving.batching import Job, Lane
 from rejoinder.serving.refusals import Refusal
 
-# A request of weight 1 is about this many replies, or characters to label, or rows of a decoding step.
-_REPLIES, _CHARACTERS, _ROWS = 5, 5000, 32
+_REPLIES, _ROWS = 5, 32  # a weight of 1 stands for this many replies, and for about this many rows of a step
 
 
 class Rules(NamedTuple):
@@ -47,16 +46,17 @@ class Served:
     async def reply(self, pair: Pair, function: str | None, options: Options) -> list[Reply]:
         kind, wish = kind_and_wish(self.bot.model, options, function, self.choosing)
         work = partial(self._replies, options, function)
-        return await self._submit(Job(kind, work, (pair, wish), math.ceil(options.n / _REPLIES)))
+        lane = self.light if options.n <= _REPLIES else self.heavy
+        return await lane.submit(Job(kind, work, (pair, wish), math.ceil(options.n / _REPLIES)))
 
     async def score(self, pair: Pair) -> float:
-        return await self._submit(Job("score", self.bot.score, pair))
+        return await self.light.submit(Job("score", self.bot.score, pair))
 
     async def label(self, text: str, side: Side) -> str | None:
         """As the model's training pairs were labelled or, if they were not, by the built-in rules."""
         model = self.bot.model
         work = functions_of if model.knowledge.labellers[side] == "none" else partial(model.label, side=side)
-        return await self._submit(Job(("label", side), work, text, 1 + len(text) // _CHARACTERS))
+        return await self.light.submit(Job(("label", side), work, text))
 
     async def functions(self) -> list[str]:
         if (candidates := self.rules.candidates) is None:
@@ -67,9 +67,6 @@ class Served:
             return [self.bot.functions_among(candidates)] * len(items)
 
         return await self.heavy.submit(Job("functions", work, None))
-
-    async def _submit(self, job: Job) -> Any:
-        return await (self.light if job.weight == 1 else self.heavy).submit(job)
 
     def _replies(self, options: Options, function: str | None, items: list[tuple[Pair, Wish]]) -> list[list[Reply]]:
         pairs, wishes = zip(*items, strict=True)

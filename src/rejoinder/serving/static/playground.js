@@ -126,7 +126,7 @@ completion = client.chat.completions.create(
 print([choice.message.content for choice in completion.choices])`;
 }
 
-async function open() {
+async function start() {
   let listed;
   try {
     listed = (await call("v1/models")).data;
@@ -157,7 +157,7 @@ function suggestAfterPause(event) {
 byId("unlock").addEventListener("submit", (event) => {
   event.preventDefault();
   key = byId("key").value.trim();
-  open();
+  start();
 });
 byId("ask").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -172,4 +172,4 @@ byId("post").addEventListener("keydown", (event) => {
 });
 byId("post").addEventListener("input", suggestAfterPause);
 byId("post").addEventListener("compositionend", suggestAfterPause);
-open();
+start();

@@ -1,16 +1,17 @@
 let schemas;
 
 const resolved = (schema) => (schema.$ref ? schemas[schema.$ref.split("/").pop()] : schema);
-const alternatives = (schema) => (schema.anyOf ?? [schema]).flatMap((one) => (one.anyOf ? alternatives(one) : resolved(one)));
+const alternatives = (schema) => schema.anyOf?.flatMap(alternatives) ?? [resolved(schema)];
 const jsonSchema = (message) => resolved(message.content["application/json"].schema);
 
 /** Text in which `backticks` mark code. */
 const prose = (text = "") => text.split("`").map((part, place) => (place % 2 ? element("code", "", part) : part));
 
 function typeName(schema) {
-  if (schema.enum || "const" in schema) return (schema.enum ?? [schema.const]).map((value) => `"${value}"`).join(" or ");
+  if ("const" in schema) return `"${schema.const}"`;
+  if (schema.enum) return schema.enum.map((value) => `"${value}"`).join(" or ");
   if (schema.type === "array") return `list of ${resolved(schema.items).type}s`;
-  return Number.isSafeInteger(schema.maximum) ? `${schema.type}, ${schema.minimum} to ${schema.maximum}` : (schema.type ?? "any");
+  return "maximum" in schema ? `${schema.type}, ${schema.minimum} to ${schema.maximum}` : (schema.type ?? "any");
 }
 
 /** A row for each field, and for the fields within it. */
@@ -25,7 +26,8 @@ function rows(schema, markRequired, prefix = "") {
       element("td", "muted", kinds.map(typeName).join(" or ") || "null"),
       element("td", "", ...prose(field.description)),
     );
-    const within = (kind) => rows(resolved(kind.items ?? kind), markRequired, `${prefix}${name}${kind.items ? "[]" : ""}.`);
+    const within = (kind) =>
+      rows(resolved(kind.items ?? kind), markRequired, `${prefix}${name}${kind.items ? "[]" : ""}.`);
     return [row, ...kinds.flatMap(within)];
   });
 }
@@ -45,14 +47,17 @@ function example(path, operation) {
 
 function endpoint(path, method, operation) {
   const title = element("h2", "", element("span", "chip accent", method.toUpperCase()), path);
-  const card = element("section", "card", title, element("p", "", ...prose(operation.description)), example(path, operation));
-  if (operation.requestBody) card.append(element("h3", "", "Request"), table(rows(jsonSchema(operation.requestBody), true)));
+  const card = element("section", "card", title, element("p", "", ...prose(operation.description)));
+  card.append(example(path, operation));
+  if (operation.requestBody) {
+    card.append(element("h3", "", "Request"), table(rows(jsonSchema(operation.requestBody), true)));
+  }
   const answer = rows(jsonSchema(operation.responses[200]), false);
   if (answer.length) card.append(element("details", "", element("summary", "", "Response"), table(answer)));
   return Object.assign(card, { id: operation.operationId });
 }
 
-async function open() {
+async function start() {
   byId("base").textContent = new URL("v1", location.href);
   const api = await (await fetch("openapi.json")).json();
   schemas = api.components.schemas;
@@ -62,8 +67,9 @@ async function open() {
       byId("endpoints").append(endpoint(path, method, operation));
     }
   }
-  const advice = element("p", "", "A bad request gets a 4xx status and this body. After 429, the queue was full: try again.");
-  byId("endpoints").append(element("section", "card", element("h2", "", "Errors"), advice, table(rows(schemas.ErrorBody, false))));
+  const advice = element("p", "", "Every error has this body. After 429, the queue was full: try again.");
+  const fields = table(rows(schemas.ErrorBody, false));
+  byId("endpoints").append(element("section", "card", element("h2", "", "Errors"), advice, fields));
 }
 
-open();
+start();
