@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -47,6 +48,7 @@ def server(bot):
 def queued(server, pool, bodies, lane="light"):
     """Requests that wait in this order, behind one that the lane has taken. The lane must be held."""
     lane, futures = getattr(server.models["bot"], lane), []
+    wait_until(lambda: not lane.busy)
     for count, body in enumerate([bodies[0], *bodies]):
         futures.append(pool.submit(server.http.post, "/reply", json=body))
         wait_until(lambda count=count: lane.busy and len(lane.waiting) == count)
@@ -56,11 +58,18 @@ def queued(server, pool, bodies, lane="light"):
 def together(server, bodies):
     """The responses, and the batches that gave them."""
     served = server.models["bot"]
-    wait_until(lambda: not served.light.busy)
     served.bot.batches.clear()
     with ThreadPoolExecutor(20) as pool, held(served.light):
         futures = queued(server, pool, bodies)
     return [future.result() for future in futures], served.bot.batches[1:]
+
+
+def sent(server, post):
+    """A connection on which a request has been written."""
+    connection = socket.create_connection(("127.0.0.1", httpx.URL(server.url).port), PATIENCE)
+    body, head = json.dumps({"post": post}), "POST /reply HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json"
+    connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+    return connection
 
 
 def test_waiting_requests_share_batches_and_get_what_each_would_alone(server, bot):
@@ -109,12 +118,10 @@ def test_heavy_requests_fill_only_their_own_queue_and_then_get_429(server):
 
 
 def test_a_client_that_leaves_gives_up_its_place_and_costs_no_work(server, caplog):
-    served, body = server.models["bot"], json.dumps({"post": "gone"})
+    served = server.models["bot"]
     with ThreadPoolExecutor(2) as pool, held(served.light):
         queued(server, pool, [{"post": POST}])
-        with socket.create_connection(("127.0.0.1", httpx.URL(server.url).port)) as connection:
-            head = "POST /reply HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-            connection.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+        with sent(server, "gone"):
             wait_until(lambda: len(served.light.waiting) == 2)
         wait_until(lambda: len(served.light.waiting) == 1)
     assert not any("gone" in batch for batch in served.bot.batches) and not caplog.records
@@ -137,12 +144,12 @@ def test_a_batch_is_bounded_and_the_oldest_job_goes_next():
 
 
 def test_stopping_finishes_what_was_accepted(bot):
-    with serving({"bot": bot}) as server, ThreadPoolExecutor(4) as pool:
+    with serving({"bot": bot}) as server, ExitStack() as stack:
         with held(server.models["bot"].light):
-            futures = queued(server, pool, [{"post": POST}] * 3)
+            connections = [stack.enter_context(sent(server, POST)) for _ in range(40)]
             server.runner.stop()
             wait_until(lambda: server.runner.listener.fileno() < 0)
-        assert [future.result().status_code for future in futures] == [200] * 3
+        assert {connection.recv(12) for connection in connections} == {b"HTTP/1.1 200"}
 
 
 @pytest.mark.parametrize(
@@ -189,13 +196,13 @@ def test_the_body_may_be_one_mebibyte(server, chunked, excess, status):
 
 
 def test_a_body_that_stalls_is_given_up():
-    sent = []
+    messages = []
 
     async def send(message):
-        sent.append(message)
+        messages.append(message)
 
     asyncio.run(BodyLimit(None, seconds=0.01)({"type": "http", "headers": []}, asyncio.Event().wait, send))
-    assert sent[0]["status"] == 408
+    assert messages[0]["status"] == 408
 
 
 @pytest.mark.parametrize(

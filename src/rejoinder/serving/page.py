@@ -9,13 +9,13 @@ from starlette.responses import HTMLResponse
 
 
 def assembled(name: str) -> str:
-    """A page of `static`, with its styles and scripts in it."""
+    """A page of `static` in the shell, with its styles and scripts."""
     package = files("rejoinder")
     static = package / "serving" / "static"
     styles = (package / "pages" / "style.css", static / "shell.css", static / f"{name}.css")
     scripts = (static / "shell.js", static / f"{name}.js")
-    html = (static / f"{name}.html").read_text("utf-8")
-    for tag, parts in (("style", styles), ("script", scripts)):
+    html = (static / "shell.html").read_text("utf-8")
+    for tag, parts in (("style", styles), ("main", [static / f"{name}.html"]), ("script", scripts)):
         html = html.replace(f"<{tag}></{tag}>", f"<{tag}>{''.join(part.read_text('utf-8') for part in parts)}</{tag}>")
     return html
 

@@ -1,5 +1,6 @@
 """Running any ASGI app: listen, announce, and finish what was accepted when asked to stop."""
 
+import asyncio
 import signal
 import socket
 import threading
@@ -19,6 +20,7 @@ class Runner(uvicorn.Server):
         config = uvicorn.Config(
             app,
             interface="asgi3",
+            loop="asyncio",  # uvloop is slow to accept a burst of connections, and a stop would reset the rest
             lifespan="off",
             ws="none",
             log_config=None,
@@ -33,6 +35,10 @@ class Runner(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self.announce(url_of(self.listener))
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await asyncio.sleep(0.1)  # a connection whose request has come, but is not yet read, would count as idle
+        await super().shutdown(sockets)
 
     def stop(self, *_: object) -> None:
         self.should_exit = True
