@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -19,6 +20,7 @@ from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.heat_map import check_picture_destination
+from rejoinder.evaluation.report.document import check_report_destination, write_report
 from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.progress import Reporter
 from rejoinder.settings import (
@@ -30,9 +32,11 @@ if TYPE_CHECKING:
     from rejoinder.evaluation.comparison import System
     from rejoinder.evaluation.intervals import Row
 
+Models = Bot | PathName | Sequence[Bot | PathName]
+
 
 def evaluate(
-    models: Bot | PathName | Sequence[Bot | PathName],
+    models: Models,
     *,
     data: PathName | Corpus,
     split: str | None = None,
@@ -42,6 +46,7 @@ def evaluate(
     candidates: PathName | Sequence[str | Pair] | None = None,
     hits: bool = True,
     steering: bool = True,
+    report: PathName | None = None,
     heat_map: PathName | None = None,
     judge: bool | str = False,
     device: str = "auto",
@@ -54,20 +59,19 @@ def evaluate(
     A file is split just as `train` splits it. Without a test split, the validation split is used.
     `judge` adds lift and fluency: True for the usual pretrained judge, or the name or folder of another.
     `steering` adds function accuracy, and `heat_map` names a picture to draw the first model's task attention in.
+    `report` names an HTML file to write the measures to, with training curves and replies.
     """
-    Options.checked(decoding=decoding, seed=seed, choosing=candidates is not None)
-    given = [models] if isinstance(models, Bot | str | os.PathLike) else models
-    if not given:
+    checked = Options.checked(decoding=decoding, seed=seed, choosing=candidates is not None)
+    if not (given := listed(models)):
         raise RejoinderError("Name at least one model to measure.")
     if judge:
         check_installed()
     if heat_map is not None:
         check_picture_destination(Path(heat_map), force)
+    if report is not None:
+        check_report_destination(Path(report), force)
     corpus = as_corpus(data, reading)
-    split = check_choice("split", split or ("test" if corpus.test else "valid"), ("test", "valid"))
-    pairs = corpus.test if split == "test" else corpus.valid
-    if not pairs:
-        raise RejoinderError(f"{corpus.source}: no {split} pairs to measure on. Add pairs with other posts.")
+    split, pairs = held_out(corpus, split)
     chosen = spread(pairs, len(pairs) if limit is None else check_number("limit", limit, 1, 10**9, whole=True))
     bots = [as_bot(model, device) for model in given]
     if heat_map is not None:
@@ -85,7 +89,21 @@ def evaluate(
         reporter.note(f"The judge is {chosen_judge.name}.")
     options = {"decoding": decoding, "seed": seed, "candidates": candidates}
     systems = [_system(bot.name, bot, reporter, steering and candidates is None, **options) for bot in bots]
-    return compare(systems, corpus.train, chosen, hits, chosen_judge)
+    comparison = compare(systems, corpus.train, chosen, hits, chosen_judge)
+    if report is not None:
+        from rejoinder.evaluation.report.comparison import comparison_sections
+
+        facts = {
+            "Corpus": Path(corpus.source).name,
+            "Measured on": f"{len(chosen):,} of {len(pairs):,} {split} pairs",
+            "Decoding": checked.decoding if candidates is None else "chosen from candidates",
+            **({"Seed": str(seed)} if checked.decoding == "sample" else {}),
+            **({"Judge": Path(chosen_judge.name).name} if chosen_judge else {}),
+            "BLEU signature": comparison.rows[0].bleu_signature,
+        }
+        write_report(Path(report), "Evaluation report", facts, comparison_sections(comparison), force)
+        reporter.note(f"Wrote the report to {report}.")
+    return comparison.rows
 
 
 def demo(
@@ -107,18 +125,35 @@ def demo(
         _system(bot.name, bot, Reporter(quiet)),
         _system("likelihood alone", bot, Reporter(quiet), decoding="beam"),
     ]
-    return bot, compare(systems, corpus.train, spread(corpus.test, 1000), hits=False, judge=None)
+    return bot, compare(systems, corpus.train, spread(corpus.test, 1000), hits=False, judge=None).rows
+
+
+def listed(models: Models) -> Sequence[Bot | PathName]:
+    return [models] if isinstance(models, Bot | str | os.PathLike) else models
+
+
+def held_out(corpus: Corpus, split: str | None) -> tuple[str, Sequence[Pair]]:
+    """The split's name and pairs. By default the test split, or without one the validation split."""
+    split = check_choice("split", split or ("test" if corpus.test else "valid"), ("test", "valid"))
+    if not (pairs := corpus.test if split == "test" else corpus.valid):
+        raise RejoinderError(f"{corpus.source}: no {split} pairs to measure on. Add pairs with other posts.")
+    return split, pairs
+
+
+def best_replies(bot: Bot, posts: Sequence[Pair], reporter: Reporter, **options: Any) -> list[str]:
+    """Empty where the model has none."""
+    return [found[0] if found else "" for found in _answer(bot, posts, 1, reporter, **options)]
+
+
+def _answer(bot: Bot, posts: Sequence[Pair], n: int, reporter: Reporter, **options: Any) -> list[list[str]]:
+    parts = reporter.in_parts(posts, bot.model.backbone.most_rows // (4 * n) + 1, "Replying")
+    return [[reply.text for reply in found] for part in parts for found in bot.reply_many(part, n=n, **options)]
 
 
 def _system(name: str, bot: Bot, reporter: Reporter, steering: bool = False, **options: Any) -> System:
     from rejoinder.evaluation.comparison import System
 
-    def answer(posts: Sequence[Pair], n: int, function: str | None = None) -> list[list[str]]:
-        parts = reporter.in_parts(posts, bot.model.backbone.most_rows // (4 * n) + 1, "Replying")
-        replies = (found for part in parts for found in bot.reply_many(part, n=n, function=function, **options))
-        return [[reply.text for reply in found] for found in replies]
-
     def steer(posts: Sequence[Pair], function: str) -> list[str]:
-        return [found[0] if found else "" for found in answer(posts, 1, function)]
+        return best_replies(bot, posts, reporter, function=function, **options)
 
-    return System(name, bot.model, answer, steer if steering else None)
+    return System(name, bot.model, partial(_answer, bot, reporter=reporter, **options), steer if steering else None)

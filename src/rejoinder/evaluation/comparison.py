@@ -12,11 +12,12 @@ from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.evaluation.baselines import baseline_replies
 from rejoinder.evaluation.function_judges import CorpusJudges
+from rejoinder.evaluation.headings import ACCURACY
 from rejoinder.evaluation.hits import REPLIES, Hits
 from rejoinder.evaluation.intervals import Row, bootstrap
 from rejoinder.evaluation.judges import Judge, judged_measures
 from rejoinder.evaluation.measures import Bleu, Measure, bits_per_character, perplexity, reply_measures
-from rejoinder.evaluation.steering import ACCURACY, POSTS, human_measures, steering_measures
+from rejoinder.evaluation.steering import POSTS, human_measures, steering_measures
 from rejoinder.functions.knowledge import SIDES
 from rejoinder.models.model import Model
 
@@ -28,10 +29,16 @@ class System(NamedTuple):
     steer: Callable[[Sequence[Pair], str], list[str]] | None = None  # posts and a function to a reply each
 
 
+class Comparison(NamedTuple):
+    systems: Sequence[System]
+    rows: list[Row]  # for each system, then for the human replies and the three other baselines
+    posts: list[str]
+    replies: list[list[str]]  # each row's to the posts, as they were measured
+
+
 def compare(
     systems: Sequence[System], train: Sequence[Pair], test: Sequence[Pair], hits: bool, judge: Judge | None
-) -> list[Row]:
-    """A row for each system, then for the human replies and the three other baselines."""
+) -> Comparison:
     posts, human = [pair.post for pair in test], len(systems)
     replies = [(system.name, [found[0] if found else "" for found in system.answer(test, 1)]) for system in systems]
     replies += [("human", [pair.reply for pair in test]), *baseline_replies(train, posts).items()]
@@ -60,7 +67,8 @@ def compare(
         _add(rows, [(system.name, found(system.answer(found.pairs, REPLIES))) for system in systems], len(found.pairs))
     if any(system.steer and system.model.functions for system in systems):
         _add_steering(rows, systems, CorpusJudges(train), test)
-    return [replace(row, bleu_signature=bleu.signature) for row in rows]
+    rows = [replace(row, bleu_signature=bleu.signature) for row in rows]
+    return Comparison(systems, rows, posts, [texts for _, texts in replies])
 
 
 def _add_steering(rows: list[Row], systems: Sequence[System], judges: CorpusJudges, test: Sequence[Pair]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rejoinder.corpus.writers import check_replaceable
 from rejoinder.errors import RejoinderError
+from rejoinder.files import write_whole
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.functions.tasks import Task
 from rejoinder.models.backbone import TASK_SHIFT
@@ -24,15 +25,22 @@ def check_picture_destination(path: Path, force: bool) -> None:
     check_replaceable(path, force)
 
 
+def has_tasks(model: Model) -> bool:
+    """An exported model keeps no task embeddings."""
+    return bool(model.knowledge.tasks) and hasattr(model.backbone, "task_embeddings")
+
+
 def task_attention(model: Model) -> tuple[list[str], list[str], np.ndarray]:
     """The names of the rows and columns, and each row's a_k. Taught functions come after the training tasks."""
+    if not has_tasks(model):
+        cause = "exported" if model.knowledge.tasks else "trained without functions"
+        raise RejoinderError(f"This model was {cause}, so it has no tasks to draw.")
+
     import torch
 
     from rejoinder.models.tasks import attention, embeddings_of
 
     codec, tasks = model.codec, model.knowledge.tasks
-    if not tasks:
-        raise RejoinderError("This model was trained without functions, so it has no tasks to draw.")
     training, columns = (
         embeddings_of(model.backbone, tasks),
         [task.name(codec.post_functions, codec.reply_functions) for task in tasks],
@@ -66,4 +74,4 @@ def draw_heat_map(model: Model, path: Path) -> None:
             figure.savefig(picture, format=kind, dpi=150, bbox_inches="tight")
         except UserWarning as error:
             raise RejoinderError(f"{path}: the font lacks letters of the functions' names. Ask for an .svg.") from error
-    path.write_bytes(picture.getvalue())
+    write_whole(path, picture.getvalue())

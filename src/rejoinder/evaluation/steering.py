@@ -6,11 +6,10 @@ import numpy as np
 
 from rejoinder.corpus.pairs import Pair
 from rejoinder.evaluation.function_judges import CorpusJudges
+from rejoinder.evaluation.headings import ACCURACY, BY_FUNCTION
 from rejoinder.evaluation.measures import Measure, mean, ratio
 from rejoinder.functions.inventory import Inventory
 
-ACCURACY = "function_accuracy"
-BY_FUNCTION = f"{ACCURACY}:"  # before a function's name
 POSTS = 200  # for each function
 
 

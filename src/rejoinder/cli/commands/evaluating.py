@@ -17,10 +17,10 @@ def demo(
     force: Force = False,
 ) -> None:
     """Train on real public chats, then show replies and measures."""
-    from rejoinder.cli import output
+    from rejoinder.cli import measures
 
     bot, rows = rejoinder.demo(out=out, minutes=minutes, force=force)
-    output.show_demo(bot, rows, out)
+    measures.show_demo(bot, rows, out)
 
 
 @reads_files
@@ -34,6 +34,9 @@ def evaluate(
     candidates: Candidates = None,
     hits: Annotated[bool, Option(help="Hit rates, from ten replies to each of 1,000 training posts.")] = True,
     steering: Annotated[bool, Option(help="Function accuracy, from asking 200 posts for each function.")] = True,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a page with curves and replies.")
+    ] = None,
     heat_map: Annotated[Path | None, Option(metavar="FILE.png", help="Draw the first model's task attention.")] = None,
     judge: Annotated[bool, Option("--judge", help="Add lift and fluency. Slow; needs the extra 'pretrained'.")] = False,
     judge_model: Annotated[str | None, Option(metavar="NAME", help="Judge with this hub model or folder.")] = None,
@@ -44,7 +47,7 @@ def evaluate(
     reading: Reading,
 ) -> None:
     """Measure models beside four baselines, with intervals."""
-    from rejoinder.cli import output
+    from rejoinder.cli import measures
 
     rows = rejoinder.evaluate(
         models,
@@ -56,10 +59,11 @@ def evaluate(
         candidates=candidates,
         hits=hits,
         steering=steering,
+        report=report,
         heat_map=heat_map,
         judge=judge_model or judge,
         device=device,
         force=force,
         **reading,
     )
-    output.show_measures(rows, as_json)
+    measures.show_measures(rows, as_json)

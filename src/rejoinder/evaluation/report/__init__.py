@@ -1,0 +1,1 @@
+"""Reports: one HTML file, made of sections of plain data."""

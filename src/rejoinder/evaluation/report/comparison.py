@@ -1,0 +1,35 @@
+"""The report of `evaluate`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from rejoinder.evaluation.comparison import Comparison
+from rejoinder.evaluation.report import sections
+from rejoinder.evaluation.report.curves import curves_section
+from rejoinder.evaluation.report.document import Section
+
+
+def comparison_sections(comparison: Comparison) -> list[Section]:
+    systems, count = comparison.systems, len(comparison.systems)
+    names = short_names([system.name for system in systems])
+    rows = [replace(row, name=name) for row, name in zip(comparison.rows, names, strict=False)]
+    models = [(name, system.model) for name, system in zip(names, systems, strict=True)]
+    baselines = comparison.rows[count:]
+    replies = list(zip([*names, baselines[0].name], comparison.replies, strict=False))
+    return [
+        sections.measures_section(rows, baselines),
+        curves_section([(name, model.log) for name, model in models]),
+        sections.functions_section([*rows, *baselines]),
+        sections.attention_section(models),
+        sections.commonest_section(replies),
+        sections.samples_section(comparison.posts, replies),
+    ]
+
+
+def short_names(paths: Sequence[str]) -> list[str]:
+    """As few of each path's last parts as tell them apart. A report's reader has no use for the writer's folders."""
+    parts, length = [PurePath(path).parts for path in paths], 1
+    while len({each[-length:] for each in parts}) < len(set(parts)):
+        length += 1
+    return [str(PurePath(*each[-length:])) for each in parts]

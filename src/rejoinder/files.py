@@ -1,0 +1,22 @@
+"""Output files that appear whole or not at all."""
+
+import os
+import secrets
+from pathlib import Path
+
+from rejoinder.errors import RejoinderError
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    target = path.resolve()
+    staging = target.with_name(f".{target.name}.new-{secrets.token_hex(4)}")
+    try:
+        with staging.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        staging.replace(target)
+    except OSError as error:
+        raise RejoinderError(f"{path} could not be written: {error.strerror}.") from error
+    finally:
+        staging.unlink(missing_ok=True)
