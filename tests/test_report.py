@@ -8,9 +8,11 @@ import pytest
 from browser import open_page
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import rejoinder
 from rejoinder import Bot, Pair, RejoinderError
+from rejoinder.cli.main import app
 from rejoinder.corpus.splits import Corpus
 from rejoinder.evaluation.heat_map import task_attention
 from rejoinder.evaluation.intervals import Row
@@ -110,6 +112,13 @@ def test_the_destination_is_checked_before_anything_is_read(tmp_path, name, mess
     (tmp_path / "a.html").touch()
     with pytest.raises(RejoinderError, match=message):
         rejoinder.evaluate("no model", data="no data", report=tmp_path / name)
+
+
+def test_the_command_replaces_a_report_with_force(model_folder, corpus_file, tmp_path):
+    (path := tmp_path / "a.html").touch()
+    options = ["--report", path, "--force", "--limit", 2, "--no-hits", "--no-steering"]
+    result = CliRunner().invoke(app, list(map(str, ["evaluate", model_folder, "--data", corpus_file, *options])))
+    assert result.exit_code == 0 and "perplexity" in result.stdout and "2 of 29 test pairs" in path.read_text("utf-8")
 
 
 def test_a_report_is_replaced_whole_or_not_at_all(tmp_path, monkeypatch):

@@ -4,7 +4,16 @@ import os
 import secrets
 from pathlib import Path
 
+from rejoinder.corpus.writers import check_replaceable
 from rejoinder.errors import RejoinderError
+
+
+def check_writable(path: Path, force: bool) -> None:
+    """Call it before the work whose result the file will hold."""
+    check_replaceable(path, force)
+    target = path.resolve()
+    if not all(os.access(place, os.W_OK) for place in (target, target.parent) if place.exists()):
+        raise RejoinderError(f"{path}: you may not write there. Choose another place.")
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rejoinder.corpus.writers import check_replaceable
 from rejoinder.errors import RejoinderError
-from rejoinder.files import write_whole
+from rejoinder.files import check_writable, write_whole
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.functions.tasks import Task
 from rejoinder.models.backbone import TASK_SHIFT
@@ -22,7 +21,7 @@ _LONGEST_NAME = 60
 def check_picture_destination(path: Path, force: bool) -> None:
     if path.suffix.lower() not in FORMATS:
         raise RejoinderError(f"{path}: cannot tell the format. The name must end in {', '.join(FORMATS)}.")
-    check_replaceable(path, force)
+    check_writable(path, force)
 
 
 def has_tasks(model: Model) -> bool:

@@ -1,6 +1,5 @@
-"""A template to one page, which holds its own style and script and may load nothing from elsewhere."""
+"""A template to one page, which holds its own style and script."""
 
-import secrets
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,5 +14,5 @@ _TEMPLATES = Environment(
 
 
 def render(template: str, **context: Any) -> str:
-    """`template` extends base.html. Only a script that carries the context's `nonce` may run."""
-    return _TEMPLATES.get_template(template).render(nonce=secrets.token_urlsafe(), **context)
+    """`template` extends base.html. Whatever the context holds is shown as text."""
+    return _TEMPLATES.get_template(template).render(**context)

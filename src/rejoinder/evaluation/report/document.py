@@ -1,14 +1,12 @@
 """What a report is made of, and writing one. Every string in it is shown as text."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from rejoinder.corpus.writers import check_replaceable
 from rejoinder.errors import RejoinderError
-from rejoinder.files import write_whole
+from rejoinder.files import check_writable, write_whole
 
 
 class Cell(NamedTuple):
@@ -81,9 +79,7 @@ class Section(NamedTuple):
 def check_report_destination(path: Path, force: bool) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise RejoinderError(f"{path}: a report is a web page. The name must end in .html.")
-    check_replaceable(path, force)
-    if not os.access(path.resolve().parent, os.W_OK):
-        raise RejoinderError(f"{path} is not in a folder that you can write to. Choose another.")
+    check_writable(path, force)
 
 
 def write_report(

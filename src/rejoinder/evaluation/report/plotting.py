@@ -31,7 +31,8 @@ def _ticks(values: Sequence[float], whole: bool) -> list[float]:
     if high - low <= 1e-4 * abs(high):  # a flat line needs a scale too
         margin = abs(high) / 20 or 1
         low, high = low - margin, high + margin
-    return MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high).round(10).tolist()
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+    return [round(float(tick), 10) for tick in ticks]
 
 
 def _place(value: float, ticks: list[float]) -> float:

@@ -45,13 +45,14 @@ def measures_section(rows: list[Row], baselines: Sequence[Row] = ()) -> Section:
 def functions_section(rows: list[Row]) -> Section:
     functions = by_function(rows)
     shown = [row for row in rows if measured([row], functions)]
-    tables = [
-        Table(
-            [Cell("Function"), *(Cell(row.name) for row in some)],
-            [[Cell(name), *(_cell(row, measure, (0, 1)) for row in some)] for measure, name in functions.items()],
-        )
-        for some in (shown[start : start + _MOST_COLUMNS] for start in range(0, len(shown), _MOST_COLUMNS))
-    ]
+    tables = []
+    for start in range(0, len(shown), _MOST_COLUMNS):
+        some = shown[start : start + _MOST_COLUMNS]
+        body = [
+            [Cell(functions[measure]), *(_cell(row, measure, (0, 1)) for row in some)]
+            for measure in measured(some, functions)
+        ]
+        tables.append(Table([Cell("Function"), *(Cell(row.name) for row in some)], body))
     note = (
         "How often a reply has the function that was asked for. For people's replies, how often the judge finds the "
         "function that they are labelled with. * differs from the first model."
@@ -78,7 +79,7 @@ def commonest_section(replies: Replies) -> Section:
     for name, texts in replies:
         counts = Counter(texts)
         shares = [(text, count / len(texts)) for text, count in counts.most_common(_COMMONEST) if count > 1]
-        rankings.append(Ranking(name, f"{len(counts):,} different replies in {len(texts):,}", shares))
+        rankings.append(Ranking(name, f"{len(counts):,} distinct among {len(texts):,}", shares))
     note = "Those given more than once, with their share of all replies. A large share marks a stock answer."
     return Section("Commonest replies", note, rankings)
 
