@@ -98,10 +98,11 @@ def test_sections_that_a_model_cannot_fill_are_left_out(bot, corpus_file, tmp_pa
     text = (tmp_path / "a.html").read_text("utf-8")
     assert [title for title in TITLES if title in text] == ["Measures", "Commonest replies", "Sample replies"]
 
-    exported = replace(model, backbone=SimpleNamespace())
+    def refuse(*_):
+        raise RejoinderError("This is an exported model.")
+
+    exported = replace(model, backbone=SimpleNamespace(task_embeddings=refuse))
     assert [block.title for block in sections.attention_section([("a", exported), ("b", model)]).blocks] == ["b"]
-    with pytest.raises(RejoinderError, match="was exported"):
-        Bot(exported).draw_attention(tmp_path / "a.png")
 
 
 @pytest.mark.parametrize(

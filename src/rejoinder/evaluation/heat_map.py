@@ -24,22 +24,15 @@ def check_picture_destination(path: Path, force: bool) -> None:
     check_writable(path, force)
 
 
-def has_tasks(model: Model) -> bool:
-    """An exported model keeps no task embeddings."""
-    return bool(model.knowledge.tasks) and hasattr(model.backbone, "task_embeddings")
-
-
 def task_attention(model: Model) -> tuple[list[str], list[str], np.ndarray]:
     """The names of the rows and columns, and each row's a_k. Taught functions come after the training tasks."""
-    if not has_tasks(model):
-        cause = "exported" if model.knowledge.tasks else "trained without functions"
-        raise RejoinderError(f"This model was {cause}, so it has no tasks to draw.")
-
     import torch
 
     from rejoinder.models.tasks import attention, embeddings_of
 
     codec, tasks = model.codec, model.knowledge.tasks
+    if not tasks:
+        raise RejoinderError("This model was trained without functions, so it has no tasks to draw.")
     training, columns = (
         embeddings_of(model.backbone, tasks),
         [task.name(codec.post_functions, codec.reply_functions) for task in tasks],

@@ -15,7 +15,7 @@ from rejoinder.corpus.reading import Reading
 def rate(
     out: Annotated[Path, Option(metavar="FILE", help="Where the answers are saved. One that exists is resumed.")],
     models: Annotated[
-        list[Path] | None, Argument(metavar="[MODEL...]", help="For a new file. Differences are from the first.")
+        list[Path] | None, Argument(metavar="MODEL", help="For a new file. Differences are from the first.")
     ] = None,
     data: Annotated[Path | None, Option(metavar="CORPUS", help=CORPUS_HELP)] = None,
     rubric: Annotated[

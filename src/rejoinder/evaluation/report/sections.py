@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from rejoinder.corpus.batches import spread
+from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.headings import ACCURACY, GROUPS, STAR, by_function, figure, measured
-from rejoinder.evaluation.heat_map import has_tasks, task_attention
+from rejoinder.evaluation.heat_map import task_attention
 from rejoinder.evaluation.intervals import Interval, Row
 from rejoinder.evaluation.report.document import Cell, HeatMap, Ranking, Sample, Section, Table
 from rejoinder.models.model import Model
@@ -63,7 +65,7 @@ def functions_section(rows: list[Row]) -> Section:
 def attention_section(models: Sequence[tuple[str, Model]]) -> Section:
     maps = []
     for name, model in models:
-        if has_tasks(model):
+        with suppress(RejoinderError):  # it has no tasks, or was exported without their embeddings
             tasks, _, shares = task_attention(model)
             maps.append(HeatMap(f"{name} (SML)" if model.structure else name, tasks, shares.tolist()))
     note = (
