@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rejoinder.corpus.writers import check_replaceable
 from rejoinder.errors import RejoinderError
+from rejoinder.files import check_writable, write_whole
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.functions.tasks import Task
 from rejoinder.models.backbone import TASK_SHIFT
@@ -21,7 +21,7 @@ _LONGEST_NAME = 60
 def check_picture_destination(path: Path, force: bool) -> None:
     if path.suffix.lower() not in FORMATS:
         raise RejoinderError(f"{path}: cannot tell the format. The name must end in {', '.join(FORMATS)}.")
-    check_replaceable(path, force)
+    check_writable(path, force)
 
 
 def task_attention(model: Model) -> tuple[list[str], list[str], np.ndarray]:
@@ -66,4 +66,4 @@ def draw_heat_map(model: Model, path: Path) -> None:
             figure.savefig(picture, format=kind, dpi=150, bbox_inches="tight")
         except UserWarning as error:
             raise RejoinderError(f"{path}: the font lacks letters of the functions' names. Ask for an .svg.") from error
-    path.write_bytes(picture.getvalue())
+    write_whole(path, picture.getvalue())
