@@ -9,7 +9,8 @@ from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import Bans, Best
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.network import INPUT_GAIN
-from rejoinder.models.lstm.output import Output, cluster_bounds
+from rejoinder.models.lstm.levels import cluster_bounds
+from rejoinder.models.lstm.output import Output
 
 every_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 
@@ -147,7 +148,7 @@ def output_layer(clusters, size=3500):
 
 def test_clustered_probabilities_sum_to_one_and_agree_with_the_loss():
     output, features = output_layer(clusters=True)
-    whole, targets = output.log_probs(features), torch.linspace(0, 3499, 50).long()
+    whole, targets = torch.from_numpy(output.log_probs(features)), torch.linspace(0, 3499, 50).long()
     targets[1:5] = torch.tensor([511, 512, 1023, 1024])
     torch.testing.assert_close(whole.exp().sum(1), torch.ones(50))
     torch.testing.assert_close(output.target_log_probs(features, targets, estimate=True), whole[range(50), targets])
@@ -156,7 +157,7 @@ def test_clustered_probabilities_sum_to_one_and_agree_with_the_loss():
 @pytest.mark.parametrize("floor", [-np.inf, -4.0])
 def test_opening_few_clusters_finds_the_best_of_the_whole_vocabulary(floor):
     output, features = output_layer(clusters=True)
-    whole = output.log_probs(features).numpy().copy()
+    whole = output.log_probs(features)
     bans = Bans(whole[:10].argmax(1), np.arange(10, 50), whole[10:].argmax(1))
     whole[:, bans.everywhere] = whole[bans.rows, bans.tokens] = -np.inf
     expected = np.argsort(-whole, axis=1)[:, :5]
@@ -173,7 +174,7 @@ def test_the_shortlists_normaliser_is_unbiased():
     inverses = torch.stack([(-output.target_log_probs(features, targets, estimate=True)).exp() for _ in range(500)])
     assert (inverses.std(0) > 0).all()
     torch.testing.assert_close(
-        inverses.mean(0), (-output.log_probs(features)[range(4), targets]).exp(), rtol=0.01, atol=0
+        inverses.mean(0), torch.tensor(-output.log_probs(features)[range(4), targets]).exp(), rtol=0.01, atol=0
     )
 
 

@@ -18,7 +18,8 @@ from rejoinder.coherence.cosine import CosineScorer
 from rejoinder.coherence.likelihood import pointwise_information
 from rejoinder.coherence.pyramid import BINS, MatchPyramid
 from rejoinder.coherence.scorer import PrefixScorer
-from rejoinder.coherence.topic import TopicMatcher, TopicScorer
+from rejoinder.coherence.topic import TopicMatcher
+from rejoinder.coherence.topic_scorer import TopicScorer
 from rejoinder.coherence.vectors import fit_vectors
 from rejoinder.corpus.batches import Batch, Sequences
 from rejoinder.corpus.stems import Stems

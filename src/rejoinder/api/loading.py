@@ -1,24 +1,28 @@
 """Opening a model."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rejoinder.bot import Bot, PathName
+from rejoinder.errors import RejoinderError
+from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_pytorch
 from rejoinder.storage import MODEL_FOLDER
-
-if TYPE_CHECKING:
-    pass
 
 
 def load(folder: PathName, *, device: str = "auto") -> Bot:
-    """Open a model folder, wherever it was trained."""
-    MODEL_FOLDER.open(Path(folder))
+    """Open a model folder, wherever it was trained, or an exported one."""
+    path = Path(folder)
+    if (path / EXPORTED_FOLDER.manifest).is_file() and not (path / MODEL_FOLDER.manifest).exists():
+        from rejoinder.models.exported.reading import load_exported
+
+        return Bot(load_exported(path, device), str(folder))
+    if (path / MERGED_FOLDER.manifest).is_file() and not (path / MODEL_FOLDER.manifest).exists():
+        raise RejoinderError(f"{folder} is a merged model, for transformers. Name the model that it was exported from.")
+    MODEL_FOLDER.open(path)
+    check_pytorch(path)
 
     from rejoinder.models.folder import load_model
 
-    return Bot(load_model(Path(folder), device), str(folder))
+    return Bot(load_model(path, device), str(folder))
 
 
 def as_bot(model: Bot | PathName, device: str) -> Bot:

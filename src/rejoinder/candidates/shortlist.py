@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from rejoinder.candidates.index import Index
-from rejoinder.coherence.topic import TopicScorer
+from rejoinder.coherence.topic_scorer import TopicScorer
 from rejoinder.corpus.bags import bags
 from rejoinder.corpus.batches import Sequences
 from rejoinder.corpus.stems import Stems

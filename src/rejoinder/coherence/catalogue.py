@@ -1,34 +1,52 @@
-"""A model's scorers, by name."""
+"""A model's scorers, by name. Only the neural matchers need PyTorch, and an exported model has none of those."""
+
+from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-import torch
-from torch import Tensor
-
-from rejoinder.coherence.bilinear import Bilinear, Discriminator, DiscriminatorScorer
 from rejoinder.coherence.cosine import CosineScorer
 from rejoinder.coherence.likelihood import BackwardScorer
-from rejoinder.coherence.matcher import Matcher, MatcherScorer
 from rejoinder.coherence.mixture import USUAL_WEIGHTS, CoherenceScorer
 from rejoinder.coherence.pretrained import EmbeddingScorer, PmiScorer, PretrainedScorer
-from rejoinder.coherence.pyramid import MatchPyramid
 from rejoinder.coherence.relevance import RelevanceScorer
 from rejoinder.coherence.scorer import Scorer, TokenScorer
-from rejoinder.coherence.topic import TopicScorer
+from rejoinder.coherence.topic_scorer import TopicScorer
 from rejoinder.decoding.advisers import Advisers
 from rejoinder.errors import RejoinderError
+from rejoinder.models.backbone import as_array
+from rejoinder.models.exported.model import ExportedModel
 from rejoinder.models.model import HOW_TO_ADD, Model
 from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.settings import PRETRAINED_SCORERS, CoherenceSettings
 
-MATCHERS: dict[str, type[Matcher]] = {"bilinear": Bilinear, "match-pyramid": MatchPyramid, "adversarial": Discriminator}
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from rejoinder.coherence.matcher import Matcher
+
 _TOPIC_ALONE = 2.0  # without the networks, whose evidence goes with it, the topic stands for more
 
 
+def _new_matcher(name: str, vectors: Tensor) -> Matcher:
+    from rejoinder.coherence.bilinear import Bilinear, Discriminator
+    from rejoinder.coherence.pyramid import MatchPyramid
+
+    return {"bilinear": Bilinear, "match-pyramid": MatchPyramid, "adversarial": Discriminator}[name](vectors)
+
+
+MATCHERS = {name: partial(_new_matcher, name) for name in ("bilinear", "match-pyramid", "adversarial")}
+
+
 def open_scorer(model: Model, name: str) -> Scorer:
+    is_exported = isinstance(model, ExportedModel)
     if name in PRETRAINED_SCORERS:
-        return pretrained_scorer(
-            name, model.settings.coherence, next(iter(model.backbone.weights.values())).device.type
+        device = "cpu" if is_exported else next(iter(model.backbone.weights.values())).device.type
+        return pretrained_scorer(name, model.settings.coherence, device)
+    if name in MATCHERS and is_exported:
+        raise RejoinderError(
+            f"An exported model has no {name} scorer, which needs PyTorch. Use the model that it was exported from."
         )
     return _learned_scorer(model, name)
 
@@ -50,14 +68,23 @@ def _learned_scorer(model: Model, name: str) -> TokenScorer:
         raise RejoinderError(f"This model has no {name} scorer. {HOW_TO_ADD}{option}")
     weights = model.scorers[name]
     if name == "cosine":
-        return CosineScorer(model.codec, word_vectors(model).numpy())
+        return CosineScorer(model.codec, as_array(weights["vectors"]))
     if name == "topic":
         return TopicScorer.of(model.codec, weights)
     if name == "backward":
         return BackwardScorer(model.codec, model.backbone.with_weights(weights))
+    return _matcher_scorer(model, name)
+
+
+def _matcher_scorer(model: Model, name: str) -> TokenScorer:
+    import torch
+
+    from rejoinder.coherence.bilinear import Discriminator, DiscriminatorScorer
+    from rejoinder.coherence.matcher import MatcherScorer
+
     with torch.random.fork_rng([]):
         matcher = MATCHERS[name](word_vectors(model)).eval()
-    matcher.load_state_dict(weights)
+    matcher.load_state_dict(model.scorers[name])
     if isinstance(matcher, Discriminator):
         return DiscriminatorScorer(model.codec, matcher)
     return MatcherScorer(model.codec, matcher)
@@ -75,7 +102,7 @@ def coherence_scorer(model: Model, repeat_credit: float = 1.0) -> CoherenceScore
         model.backbone,
         model.backbone.with_weights(scorers["backward"]) if "backward" in scorers else None,
         TopicScorer.of(model.codec, scorers["topic"]) if "topic" in scorers else None,
-        scorers["coherence"]["weights"].cpu().numpy() if "coherence" in scorers else USUAL_WEIGHTS,
+        as_array(scorers["coherence"]["weights"]) if "coherence" in scorers else USUAL_WEIGHTS,
         repeat_credit,
     )
 

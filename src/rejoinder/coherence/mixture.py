@@ -11,7 +11,7 @@ import numpy as np
 
 from rejoinder.coherence.likelihood import pointwise_information
 from rejoinder.coherence.scorer import TokenScorer
-from rejoinder.coherence.topic import TopicScorer
+from rejoinder.coherence.topic_scorer import TopicScorer
 from rejoinder.corpus.batches import Batch
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import Backbone, Scores

@@ -1,55 +1,19 @@
-"""How much a post calls for each word: a bag-of-words matcher, trained with the whole batch as negatives.
+"""The topic matcher in the form that trains. It folds into the weights of `TopicScorer`."""
 
-r = q(X) · Σ e(w) / √|G|, over the reply's distinct tokens. Because it is a sum over tokens, it can guide a search
-one token at a time, and score a hundred thousand replies in one sparse product.
-"""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Self
-
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from rejoinder.coherence.matcher import Matcher
-from rejoinder.coherence.scorer import TokenScorer
 from rejoinder.corpus.batches import Batch, Sequences
-from rejoinder.models.backbone import Floats, Scores
-from rejoinder.models.model import Codec
 
 _GAIN_SPEED = 6.0  # a token's gain learns this much faster than its direction
 _DROPPED_TOKENS = 0.15
 _SHARPNESS = 6.0
 
 
-@dataclass(frozen=True)
-class TopicScorer(TokenScorer):
-    """Words that the post has already said earn nothing."""
-
-    codec: Codec
-    posts: Floats  # (vocabulary, D)
-    replies: Floats  # (vocabulary, D)
-    centre: Floats  # (D,) the mean post, so that a word that suits every post scores 0
-
-    @classmethod
-    def of(cls, codec: Codec, weights: Mapping[str, Tensor]) -> Self:
-        return cls(codec, *(weights[name].cpu().numpy() for name in ("posts", "replies", "centre")))
-
-    def queries(self, posts: Sequences) -> Floats:
-        sets = posts.sets()
-        sums = sets.sums(self.posts[sets.tokens])
-        return sums / np.sqrt(1 + np.square(sums).sum(axis=1, keepdims=True)) - self.centre
-
-    def score(self, batch: Batch) -> Scores:
-        sets = batch.replies.sets()
-        terms = np.einsum("td,td->t", self.queries(batch.posts)[sets.owners], self.replies[sets.tokens])
-        return sets.sums(terms * ~self.codec.stems.repeated(batch.posts, sets)) / np.sqrt(sets.lengths)
-
-
 class TopicMatcher(Matcher):
-    """The form that trains. It sees repeated words, which teach it as much as the others."""
+    """It sees repeated words, which teach it as much as the others."""
 
     def __init__(self, vectors: Tensor) -> None:
         super().__init__(vectors)

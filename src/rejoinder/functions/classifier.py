@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from rejoinder.corpus.batches import Integers, Sequences, divide
 from rejoinder.functions.features import VIEWS, Features
@@ -18,7 +17,7 @@ _FEWEST_BUCKETS = 2**13
 _BATCH = 512
 _MOST_EPOCHS = 40
 _RATE = 0.15
-_TOKENS_AT_ONCE = 100_000
+_TOKENS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,8 @@ class Classifier:
         steps: int = MOST_STEPS,
     ) -> Self:
         """Adagrad. Rare functions are drawn more often, and the bias then gives each its true frequency again."""
+        from scipy.sparse import csr_array  # slow to import, and replying does without it
+
         counts = np.bincount(functions)
         bias = np.where(counts > 0, np.log(np.maximum(counts, 1) / len(texts)), NEVER).astype(np.float32)
         if np.count_nonzero(counts) < 2:
@@ -60,12 +61,14 @@ class Classifier:
 
     def log_probs(self, features: Features, texts: Sequences) -> NDArray[np.float32]:
         """log P(function | text), (texts, 1 + functions)."""
-        views, buckets, count = self.weights.shape
         parts = divide(np.arange(len(texts)), texts.lengths, _TOKENS_AT_ONCE)
-        logits = [
-            features.matrix(texts.select(rows), views, buckets) @ self.weights.reshape(-1, count) for rows in parts
-        ]
-        return _log_softmax(np.concatenate(logits) + self.bias)
+        return _log_softmax(np.concatenate([self._logits(features, texts.select(rows)) for rows in parts]))
+
+    def _logits(self, features: Features, texts: Sequences) -> NDArray[np.float32]:
+        views, buckets, count = self.weights.shape
+        columns, values = features.by_token(texts, views, buckets)
+        weights = self.weights.reshape(-1, count).take(columns, axis=0)  # (tokens, kinds, 1 + functions)
+        return texts.sums((values[:, None] @ weights)[:, 0]) + self.bias
 
 
 def _log_softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:

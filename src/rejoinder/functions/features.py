@@ -1,15 +1,20 @@
 """What shows a text's function: its n-grams, and above all how its sentences open and how it ends."""
 
+from __future__ import annotations
+
 import re
 import zlib
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.corpus.tokenizer import END
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 VIEWS = 2
 
@@ -26,13 +31,20 @@ class Features:
         self.forms = np.array([zlib.crc32(text.strip().casefold().encode()) for text in token_texts], dtype=np.int64)
         self.stops = np.array([bool(_STOP.search(text)) for text in token_texts])
 
-    def matrix(self, texts: Sequences, views: int, buckets: int) -> csr_array:
-        """(texts, views × buckets)"""
+    def by_token(self, texts: Sequences, views: int, buckets: int) -> tuple[Integers, NDArray[np.float32]]:
+        """Each token's features, as their columns among views × buckets and their values. Both are (tokens, kinds)."""
         scale = 1 / np.sqrt(texts.lengths)[texts.owners]
         found = [view(texts, scale) for view in (_literal, self._placed)[:views]]
         columns = [hashes % buckets + view * buckets for view, part in enumerate(found) for hashes, _ in part]
         values = np.column_stack([values for part in found for _, values in part]).astype(np.float32)
-        parts = values.ravel(), np.column_stack(columns).ravel(), len(columns) * texts.offsets
+        return np.column_stack(columns), values
+
+    def matrix(self, texts: Sequences, views: int, buckets: int) -> csr_array:
+        """(texts, views × buckets), for fitting."""
+        from scipy.sparse import csr_array
+
+        columns, values = self.by_token(texts, views, buckets)
+        parts = values.ravel(), columns.ravel(), columns.shape[1] * texts.offsets
         return csr_array(parts, shape=(len(texts), views * buckets))
 
     def _placed(self, texts: Sequences, scale: NDArray[np.float64]) -> _Columns:

@@ -23,6 +23,11 @@ Scores = NDArray[np.float64]
 TASK_SHIFT = "function.shift"  # a weight that `with_weights` may bring, which is added to every task embedding
 
 
+def as_array(weight: Tensor | np.ndarray) -> np.ndarray:
+    """An exported model's weights are arrays already."""
+    return weight if isinstance(weight, np.ndarray) else weight.detach().cpu().numpy()
+
+
 class Origin(NamedTuple):
     """What a backbone is built on."""
 
@@ -121,6 +126,9 @@ class Backbone(Decoder, Protocol):
 
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         """The same model with these weights in place of its own. Nothing is copied, and gradients flow to them."""
+
+    def log_probs(self, batch: Batch) -> Floats:
+        """`likelihood(batch).tokens`, with no gradient."""
 
     def likelihood(
         self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: Collection[str] = ()

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 from rejoinder.models.model import Model
 
+_INTRODUCTION = '# Reply model\n\nTrained with rejoinder. Ask it for a reply with `rejoinder reply FOLDER "a post"`.\n'
 
-def model_card(model: Model) -> str:
+
+def model_card(model: Model, introduction: str = _INTRODUCTION) -> str:
     sections = [
-        '# Reply model\n\nTrained with rejoinder. Ask it for a reply with `rejoinder reply FOLDER "a post"`.\n'
-        "It can repeat what it was trained on, so share it only with people who may read that.\n",
+        introduction + "It can repeat what it was trained on, so share it only with people who may read that.\n",
         _table("Training", "Figure", "Value", _spaced(model.summary)),
         _table("Reply functions", "Function", "Training pairs", model.codec.reply_functions.counts),
         *(

@@ -1,33 +1,45 @@
-"""Where and in what precision to compute."""
+"""Where and in what precision to compute. An exported model runs without PyTorch, so it is imported where needed."""
+
+from __future__ import annotations
 
 import ctypes
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-import torch
+from typing import TYPE_CHECKING
 
 from rejoinder.errors import RejoinderError
 from rejoinder.settings import check_choice
 
+if TYPE_CHECKING:
+    import torch
+
+DEVICES = ("auto", "cpu", "cuda")
+ROWS_WORTH_THREADS = 64
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's malloc.h
-_ROWS_WORTH_THREADS = 64
 
 
 def choose_device(name: str) -> torch.device:
-    name = check_choice("device", name, ("auto", "cpu", "cuda"))
+    import torch
+
+    name = check_choice("device", name, DEVICES)
     if name == "cuda" and not torch.cuda.is_available():
         raise RejoinderError("PyTorch finds no CUDA device here. Leave out --device to use the CPU.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+    import torch
+
     bf16 = precision == "bf16" or (precision == "auto" and _gains_from_bf16(device))
     return torch.bfloat16 if bf16 else torch.float32
 
 
 def _gains_from_bf16(device: torch.device) -> bool:
     """A processor without bf16 instructions emulates them, more slowly than fp32."""
+    import torch
+
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.cpu._is_avx512_bf16_supported()
@@ -36,8 +48,10 @@ def _gains_from_bf16(device: torch.device) -> bool:
 @contextmanager
 def threads_for(rows: int) -> Iterator[None]:
     """One thread for work on few rows, where waking another takes longer than the work."""
+    import torch
+
     threads = torch.get_num_threads()
-    torch.set_num_threads(1 if rows < _ROWS_WORTH_THREADS else threads)
+    torch.set_num_threads(1 if rows < ROWS_WORTH_THREADS else threads)
     try:
         yield
     finally:

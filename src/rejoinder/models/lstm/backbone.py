@@ -1,10 +1,8 @@
 """The LSTM encoder-decoder behind the backbone protocol."""
 
 from collections.abc import Collection, Mapping
-from contextlib import nullcontext
 from typing import NamedTuple, Self
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,6 +16,7 @@ from rejoinder.models.lstm.network import Memory, Network
 from rejoinder.models.lstm.output import Output
 from rejoinder.models.lstm.packing import Grid, Packing
 from rejoinder.models.lstm.recurrence import Carry, advance, recur
+from rejoinder.models.lstm.rows import posts_to_keep
 from rejoinder.models.lstm.weights import initial_weights, weight_shapes
 from rejoinder.settings import ModelSettings
 
@@ -72,13 +71,14 @@ class Lstm:
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         return type(self)(self._network.settings, self._network.sizes, {**self.weights, **weights})
 
+    @torch.inference_mode()
+    def log_probs(self, batch: Batch) -> Floats:
+        with threads_for(len(batch)):
+            return self.likelihood(batch).tokens.cpu().numpy()
+
     def likelihood(
         self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: Collection[str] = ()
     ) -> Likelihood:
-        with threads_for(len(batch)) if torch.is_inference_mode_enabled() else nullcontext():
-            return self._likelihood(batch, dropout, estimate, second_order)
-
-    def _likelihood(self, batch: Batch, dropout: float, estimate: bool, second_order: Collection[str]) -> Likelihood:
         network, fused = self._network, not second_order
         # No gradient of an adaptable weight passes through the encoder, whose first derivative is then enough.
         memory, carries = self._read(batch.posts, dropout, fused=set(second_order) <= {*self.adaptable, TASK_SHIFT})
@@ -123,9 +123,7 @@ class Lstm:
     def step(self, state: _State, tokens: Integers, pick: Best | Draw, bans: Bans) -> tuple[_State, Choices]:
         with threads_for(len(tokens)):
             state, features = self._advance(state, tokens)
-            if isinstance(pick, Best):
-                return state, state.output.best(features, pick, bans)
-            return state, state.output.draw(features, pick, bans)
+            return state, state.output.choose(features, pick, bans)
 
     def _advance(self, state: _State, tokens: Integers) -> tuple[_State, Tensor]:
         network, posts = self._network, self._tensor(state.posts)
@@ -150,11 +148,8 @@ class Lstm:
         return _State(*self._compact(state.memory, state.posts[rows]), state.tasks[kept], carries, state.output)
 
     def _compact(self, memory: Memory, posts: Integers) -> tuple[Memory, Integers]:
-        """Forget the posts that have no rows, once that saves more than the copy costs."""
-        if 1 + np.count_nonzero(posts[1:] - posts[:-1]) > 0.75 * len(memory.last):
-            return memory, posts
-        used, places = np.unique(posts, return_inverse=True)
-        return memory.select(self._tensor(used)), places
+        used, places = posts_to_keep(posts, len(memory.last))
+        return memory if used is None else memory.select(self._tensor(used)), places
 
     def _tensor(self, values: Integers) -> Tensor:
         return torch.as_tensor(values, device=self._network.device)

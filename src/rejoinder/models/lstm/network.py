@@ -11,13 +11,15 @@ from rejoinder.corpus.batches import Sequences
 from rejoinder.models.backbone import Sizes
 from rejoinder.models.lstm.additive import AdditiveAttention
 from rejoinder.models.lstm.kernels import drop
-from rejoinder.models.lstm.output import Output, cluster_bounds
+from rejoinder.models.lstm.levels import cluster_bounds
+from rejoinder.models.lstm.output import Output
 from rejoinder.models.lstm.packing import Grid, Packing
 from rejoinder.models.lstm.recurrence import Carry, recur
 from rejoinder.settings import ModelSettings
 
 # Embeddings are sized for scoring tokens, and this brings them to the size of an input.
 INPUT_GAIN = 1.7
+ATTENTION_SCALE = 0.25
 _ROWS_WORTH_SORTING = 32
 
 
@@ -116,7 +118,8 @@ class Network:
         if self.settings.context != "dot":
             return features
         queries = grid.fill(F.linear(states, weights["context.query"]))
-        attention = torch.baddbmm(memory.padding[:, None], queries, memory.keys.mT, alpha=0.25).softmax(dim=2)
+        scores = torch.baddbmm(memory.padding[:, None], queries, memory.keys.mT, alpha=ATTENTION_SCALE)
+        attention = scores.softmax(dim=2)
         features = words * weights["readout.word_weight"] + features + grid.take(attention @ memory.values)
         return F.layer_norm(features, features.shape[1:], weights["readout.gain"])
 

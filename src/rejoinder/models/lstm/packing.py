@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rejoinder.corpus.batches import Integers, Sequences, places_in_groups
+from rejoinder.corpus.batches import Integers, Sequences
+from rejoinder.models.lstm.rows import grid_cells
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,8 @@ class Grid:
         """A row for each of `count` groups. `groups` names each value's, in ascending order."""
         if count == 1:
             return cls((1, len(groups)), None)
-        places = places_in_groups(groups)
-        width = int(places.max()) + 1
-        full = count * width == len(groups)
-        return cls((count, width), None if full else torch.as_tensor(groups * width + places, device=device))
+        width, cells = grid_cells(groups)
+        return cls((count, width), None if count * width == len(groups) else torch.as_tensor(cells, device=device))
 
     def fill(self, values: Tensor) -> Tensor:
         """(N, ...) -> (rows, columns, ...), with zeros in the empty cells."""

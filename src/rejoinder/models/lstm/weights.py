@@ -6,7 +6,7 @@ from torch import Tensor
 
 from rejoinder.models.backbone import Sizes
 from rejoinder.models.conditioning import TABLES, function_shapes, initial_function_weight
-from rejoinder.models.lstm.output import cluster_bounds
+from rejoinder.models.lstm.levels import cluster_bounds
 from rejoinder.settings import ModelSettings
 
 EMBEDDING_DEVIATION = 0.06

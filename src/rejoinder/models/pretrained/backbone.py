@@ -91,6 +91,10 @@ class Pretrained:
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         return replace(self, weights={**self.weights, **weights})
 
+    @torch.inference_mode()
+    def log_probs(self, batch: Batch) -> Floats:
+        return self.likelihood(batch).tokens.cpu().numpy()
+
     def likelihood(
         self, batch: Batch, dropout: float = 0.0, estimate: bool = False, second_order: Collection[str] = ()
     ) -> Likelihood:

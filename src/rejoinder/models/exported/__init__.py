@@ -1,0 +1,1 @@
+"""An LSTM model as ONNX graphs with int8 weights. Only writing one needs PyTorch."""

@@ -1,0 +1,116 @@
+"""The exported graphs behind the backbone protocol. `equations` describes their inputs and outputs."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, NoReturn, Self
+
+import numpy as np
+
+from rejoinder.corpus.batches import Batch, Integers, Sequences
+from rejoinder.corpus.tokenizer import END
+from rejoinder.models.backbone import LSTM, Bans, Best, Choices, Draw, Floats
+from rejoinder.models.exported.model import refuse_exported
+from rejoinder.models.exported.output import ExportedOutput
+from rejoinder.models.exported.rounding import Arrays
+from rejoinder.models.exported.runtime import Program, Runner
+from rejoinder.models.lstm.rows import grid_cells, posts_to_keep
+
+
+class _State(NamedTuple):
+    memory: Arrays  # each part has an entry for each post
+    posts: Integers  # (rows,) places in the memory
+    functions: Integers  # (rows, 2) the post's and the reply's
+    carries: Floats  # (2 × layers, rows, H)
+    emphasis: float
+
+
+class _Encoded(NamedTuple):
+    memory: Arrays
+    carries: Floats
+    post_functions: Integers
+
+
+class Exported:
+    origin, most_rows = LSTM, 2000
+
+    def __init__(self, programs: Mapping[str, Program], bounds: list[int], weights: Mapping[str, Any]) -> None:
+        self._programs, self._weights = programs, weights
+        self._encoder, self._decoder = Runner(programs["encoder"], weights), Runner(programs["decoder"], weights)
+        self._output = ExportedOutput(Runner(programs["output"], weights), bounds)
+        self._others: dict[int, tuple[object, Self]] = {}
+
+    def with_weights(self, weights: Mapping[str, Any]) -> Self:
+        """It takes rounded weights. Sessions are slow to start, so each set keeps its own."""
+        if id(weights) not in self._others:  # the entry holds the set, so its id is never used again
+            other = type(self)(self._programs, self._output.bounds, {**self._weights, **weights})
+            self._others[id(weights)] = weights, other
+        return self._others[id(weights)][1]
+
+    def encode(self, posts: Sequences, post_functions: Integers) -> tuple[_Encoded, Floats]:
+        inputs = {"tokens": _by_time(posts), "lengths": posts.lengths, "post_functions": post_functions}
+        memory = self._encoder(inputs, len(posts))
+        carries = memory.pop("carries")
+        function_log_probs = memory.pop("function_log_probs", np.empty((len(posts), 0), dtype=np.float32))
+        return _Encoded(memory, carries, post_functions), function_log_probs
+
+    def start(self, encoded: _Encoded, posts: Integers, reply_functions: Integers, emphasis: float = 1.0) -> _State:
+        functions = np.column_stack([encoded.post_functions[posts], reply_functions])
+        return _State(*_compact(encoded.memory, posts), functions, encoded.carries.take(posts, axis=1), emphasis)
+
+    def step(self, state: _State, tokens: Integers, pick: Best | Draw, bans: Bans) -> tuple[_State, Choices]:
+        outputs = self._decode(state, tokens[None], np.arange(len(tokens)), state.posts)
+        return state._replace(carries=outputs["next_carries"]), self._output.choose(outputs["features"], pick, bans)
+
+    def reorder(self, state: _State, rows: Integers) -> _State:
+        carries = state.carries.take(rows, axis=1)
+        return _State(*_compact(state.memory, state.posts[rows]), state.functions[rows], carries, state.emphasis)
+
+    def log_probs(self, batch: Batch) -> Floats:
+        """A post with many replies is read once."""
+        (posts, places), replies = batch.posts.distinct(), batch.replies
+        encoded, _ = self.encode(posts, np.zeros(len(posts), dtype=np.int64))
+        functions = np.column_stack([batch.post_functions, batch.reply_functions])
+        memory, carries = _select(encoded.memory, places), encoded.carries.take(places, axis=1)
+        state = _State(memory, np.arange(len(batch)), functions, carries, emphasis=1.0)
+        fed = np.vstack([np.full(len(batch), END), _by_time(replies)[:-1]])
+        outputs = self._decode(state, fed, replies.places * len(batch) + replies.owners, replies.owners)
+        return self._output.target_log_probs(outputs["features"], replies.tokens.astype(np.int64))
+
+    def _decode(self, state: _State, tokens: Integers, wanted: Integers, posts: Integers) -> Arrays:
+        """Feed (time, rows) tokens. `wanted` names those that need features, and `posts` the post of each of those."""
+        width, cells = grid_cells(posts)
+        grid = np.zeros((len(state.memory["last"]), width), dtype=np.int64)
+        grid.ravel()[cells] = np.arange(len(cells))
+        rows: Arrays = {"posts": state.posts, "functions": state.functions, "carries": state.carries}
+        layout = {"tokens": tokens, "wanted": wanted, "grid": grid, "cells": cells}
+        emphasis = np.array(state.emphasis, dtype=np.float32)
+        return self._decoder({**state.memory, **rows, **layout, "emphasis": emphasis}, len(state.posts))
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        refuse_exported()
+
+    # What only learning needs.
+    likelihood = task_embeddings = _refuse
+
+    @property
+    def weights(self) -> NoReturn:
+        refuse_exported()
+
+    @property
+    def adaptable(self) -> NoReturn:
+        refuse_exported()
+
+
+def _by_time(texts: Sequences) -> Integers:
+    """(longest, texts), with END after a text's end."""
+    tokens = np.full((texts.lengths.max(), len(texts)), END)
+    tokens[texts.places, texts.owners] = texts.tokens
+    return tokens
+
+
+def _select(memory: Arrays, posts: Integers) -> Arrays:
+    return {name: part[posts] for name, part in memory.items()}
+
+
+def _compact(memory: Arrays, posts: Integers) -> tuple[Arrays, Integers]:
+    used, places = posts_to_keep(posts, len(memory["last"]))
+    return memory if used is None else _select(memory, used), places

@@ -1,0 +1,38 @@
+"""The output layer of an exported model."""
+
+import numpy as np
+
+from rejoinder.corpus.batches import Integers
+from rejoinder.models.backbone import Choices, Floats
+from rejoinder.models.exported.runtime import Runner
+from rejoinder.models.lstm.levels import ROWS_AT_ONCE, Levels
+
+
+class ExportedOutput(Levels):
+    def __init__(self, runner: Runner, bounds: list[int]) -> None:
+        self._runner, self.bounds = runner, bounds
+
+    def level(self, number: int, features: Floats, rows: Integers | None = None) -> Floats:
+        inputs = {"features": features if rows is None else features[rows], "level": np.array(number)}
+        return self._runner(inputs, len(inputs["features"]))["log_probs"]
+
+    def largest(self, values: Floats, k: int) -> Choices:
+        rows = np.arange(len(values))[:, None]
+        columns = np.argpartition(-values, k - 1, axis=1)[:, :k] if k > 1 else values.argmax(axis=1)[:, None]
+        columns = columns[rows, np.argsort(-values[rows, columns], axis=1)]
+        return Choices(columns, values[rows, columns])
+
+    def target_log_probs(self, features: Floats, targets: Integers) -> Floats:
+        """log P(target) for (N, D) features."""
+        levels = np.searchsorted(self.bounds[1:], targets, side="right")
+        columns = np.where(levels > 0, self.bounds[1] + levels - 1, targets)
+        log_probs = self._picked(0, features, columns)
+        for number, start in enumerate(self.bounds[1:-1], start=1):
+            if len(rows := (levels == number).nonzero()[0]):
+                log_probs[rows] += self._picked(number, features[rows], targets[rows] - start)
+        return log_probs
+
+    def _picked(self, number: int, features: Floats, columns: Integers) -> Floats:
+        parts = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(columns), ROWS_AT_ONCE))
+        picked = [np.take_along_axis(self.level(number, features[part]), columns[part, None], 1) for part in parts]
+        return np.concatenate(picked)[:, 0]
