@@ -8,8 +8,8 @@ from tiny import NO_BANS, SHAPES, first_state, random_batch, tiny_lstm
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import Bans, Best
 from rejoinder.models.lstm.kernels import drop
-from rejoinder.models.lstm.network import INPUT_GAIN
 from rejoinder.models.lstm.levels import cluster_bounds
+from rejoinder.models.lstm.network import INPUT_GAIN
 from rejoinder.models.lstm.output import Output
 
 every_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)

@@ -7,8 +7,9 @@ from typing import Literal
 from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, PathName
 from rejoinder.models.backbone import LSTM
-from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_onnx
-from rejoinder.models.exported.model import check_not_exported
+from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_onnx, is_marked
+from rejoinder.models.exported.model import check_not_exported, refuse_exported
+from rejoinder.storage import MODEL_FOLDER
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,12 @@ def export(model: Bot | PathName, *, out: PathName, force: bool = False) -> Expo
 
     A pretrained model becomes a merged folder for `transformers`. An earlier export is replaced only with `force`.
     """
-    source, folder = as_bot(model, "cpu").model, Path(out)
-    check_not_exported(source)
-    is_lstm = source.backbone.origin == LSTM
+    folder, is_lstm = Path(out), _backbone_of(model) == LSTM.name
     (EXPORTED_FOLDER if is_lstm else MERGED_FOLDER).check_destination(folder, force)
     if is_lstm:
         check_onnx("onnx", "onnxruntime")
-
+    source = as_bot(model, "cpu").model
+    if is_lstm:
         from rejoinder.models.exported.writing import write_exported
 
         lacks = write_exported(source, folder, force)
@@ -40,3 +40,13 @@ def export(model: Bot | PathName, *, out: PathName, force: bool = False) -> Expo
         lacks = write_merged(source, folder, force)
     size = sum(path.stat().st_size for path in folder.iterdir())
     return Export(str(out), "onnx" if is_lstm else "transformers", size, lacks)
+
+
+def _backbone_of(model: Bot | PathName) -> str | None:
+    """Its name, without the seconds that opening a folder's model takes."""
+    if isinstance(model, Bot):
+        check_not_exported(model.model)
+        return model.model.backbone.origin.name
+    if is_marked(Path(model), EXPORTED_FOLDER):
+        refuse_exported()
+    return MODEL_FOLDER.open(Path(model)).get("backbone")

@@ -4,18 +4,18 @@ from pathlib import Path
 
 from rejoinder.bot import Bot, PathName
 from rejoinder.errors import RejoinderError
-from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_pytorch
+from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_pytorch, is_marked
 from rejoinder.storage import MODEL_FOLDER
 
 
 def load(folder: PathName, *, device: str = "auto") -> Bot:
     """Open a model folder, wherever it was trained, or an exported one."""
     path = Path(folder)
-    if (path / EXPORTED_FOLDER.manifest).is_file() and not (path / MODEL_FOLDER.manifest).exists():
+    if is_marked(path, EXPORTED_FOLDER):
         from rejoinder.models.exported.reading import load_exported
 
         return Bot(load_exported(path, device), str(folder))
-    if (path / MERGED_FOLDER.manifest).is_file() and not (path / MODEL_FOLDER.manifest).exists():
+    if is_marked(path, MERGED_FOLDER):
         raise RejoinderError(f"{folder} is a merged model, for transformers. Name the model that it was exported from.")
     MODEL_FOLDER.open(path)
     check_pytorch(path)

@@ -14,6 +14,8 @@ from rejoinder.models.exported.rounding import Arrays
 from rejoinder.models.exported.runtime import Program, Runner
 from rejoinder.models.lstm.rows import grid_cells, posts_to_keep
 
+_MOST_PADDING, _TOKENS_WORTH_A_CALL = 1.3, 300
+
 
 class _State(NamedTuple):
     memory: Arrays  # each part has an entry for each post
@@ -65,6 +67,16 @@ class Exported:
         return _State(*_compact(state.memory, state.posts[rows]), state.functions[rows], carries, state.emphasis)
 
     def log_probs(self, batch: Batch) -> Floats:
+        """The graph computes on padding too, so short and long replies go apart where that saves enough."""
+        replies, lengths = batch.replies, batch.replies.lengths
+        if lengths.max() * len(batch) < _MOST_PADDING * len(replies.tokens) + _TOKENS_WORTH_A_CALL:
+            return self._log_probs(batch)
+        log_probs, is_long = np.empty(len(replies.tokens), dtype=np.float32), lengths > lengths.mean()
+        for part in (is_long, ~is_long):
+            log_probs[part[replies.owners]] = self.log_probs(batch.select(part.nonzero()[0]))
+        return log_probs
+
+    def _log_probs(self, batch: Batch) -> Floats:
         """A post with many replies is read once."""
         (posts, places), replies = batch.posts.distinct(), batch.replies
         encoded, _ = self.encode(posts, np.zeros(len(posts), dtype=np.int64))

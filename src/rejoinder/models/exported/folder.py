@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from rejoinder.errors import Unavailable
-from rejoinder.storage import FolderKind
+from rejoinder.storage import MODEL_FOLDER, FolderKind
 
 GRAPHS = {name: f"{name}.onnx" for name in ("encoder", "decoder", "output")}
 WEIGHTS = "weights.safetensors"
@@ -43,6 +43,11 @@ scipy>=1.13
 fastapi>=0.115
 uvicorn[standard]>=0.34
 """
+
+
+def is_marked(folder: Path, kind: FolderKind) -> bool:
+    """Whether it claims to be of this kind, and not a model folder. `kind.open` tells whether it is."""
+    return (folder / kind.manifest).is_file() and not (folder / MODEL_FOLDER.manifest).exists()
 
 
 def check_onnx(*packages: str) -> None:

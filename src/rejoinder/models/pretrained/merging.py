@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import GenerationConfig
 from transformers.pytorch_utils import Conv1D
 
+from rejoinder.errors import RejoinderError
 from rejoinder.models.card import model_card
 from rejoinder.models.exported.folder import MERGED_FOLDER
 from rejoinder.models.model import Model
@@ -40,13 +42,16 @@ It lacks {lacks}.
 
 def write_merged(model: Model, folder: Path, force: bool) -> list[str]:
     """Also say what the folder lacks."""
-    lacks = ["the choice among drafts", "the checks on a reply's tokens"]
-    lacks = [*["steering by function"] * bool(model.functions), *["the scorers"] * bool(model.scorers), *lacks]
+    own = {"steering by trained and taught functions": model.functions, "the scorers": model.scorers}
+    lacks = [*(name for name, part in own.items() if part), "rejoinder's decoding with its checks on a reply"]
     assert isinstance(model.backbone, Pretrained)
     tokenizer, network = merged(model.backbone, model.settings.text.reply_window)
     name, revision, _ = model.backbone.origin
     with MERGED_FOLDER.write(folder, {"base": name, "revision": revision}, force) as staging:
-        network.save_pretrained(staging, max_shard_size=_ONE_FILE)
+        try:
+            network.save_pretrained(staging, max_shard_size=_ONE_FILE)
+        except SafetensorError as error:  # its kind of OSError, as for a full disk
+            raise RejoinderError(f"{folder} could not be written: {error}.") from error
         tokenizer.save_pretrained(staging)
         (staging / "README.md").write_text(model_card(model, _INTRODUCTION.format(lacks=", ".join(lacks))), "utf-8")
     return lacks
