@@ -42,13 +42,13 @@ def load_model(folder: Path, device: str = "auto") -> Model:
     target = choose_device(device)
     keep_freed_memory()
     with stored.refusing_damage(folder, "train again"):
+        weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
+        log = [json.loads(line) for line in (folder / "log.jsonl").read_text("utf-8").splitlines()]
+        upgrade(manifest, weights, log)
         settings = Settings.from_dict(manifest["settings"])
         kind = kind_of(Origin(manifest["backbone"], manifest.get("revision"), manifest.get("fingerprint")))
         tokenizer = kind.saved_tokenizer((folder / "tokenizer.json").read_text("utf-8"), settings, target)
         codec = stored.codec_of(manifest, tokenizer, settings)
-        weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
-        log = [json.loads(line) for line in (folder / "log.jsonl").read_text("utf-8").splitlines()]
-        upgrade(manifest, weights, log)
         weights = {name: weight.to(target) for name, weight in weights.items()}
         groups = stored.take_groups(weights)
         backbone = kind.restore(tokenizer, settings, codec.sizes, weights)
