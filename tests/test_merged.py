@@ -72,6 +72,7 @@ def test_it_is_replaced_only_by_force_and_is_no_rejoinder_model(saved, tmp_path,
     with pytest.raises(RejoinderError, match="--force"):
         rejoinder.export(saved, out=folder)
     rejoinder.export(saved, out=folder, force=True)
+    assert len({path.stat().st_mode for path in folder.iterdir()}) == 1
 
     def fail(*arguments, **options):
         raise SafetensorError("No space left on device")

@@ -5,6 +5,7 @@ which no trace keeps. B counts posts, S a post's tokens, R rows, T time steps, a
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -124,9 +125,8 @@ class Equations:
         """`Levels.level`."""
         g, bounds = Graph("output", self.weights), cluster_bounds(self.sizes.vocabulary, self.settings.clusters)
         features, wanted = g.input("features", FLOAT, "N", self.feature_size), g.input("level", INT64)
-        whole, layers = [g.weight("embedding.output"), g.weight("output.bias")], []
-        for number, start in enumerate(bounds[:-1]):
-            layers.append([g("Slice", part, [start], [bounds[number + 1]]) for part in whole])
+        spans = [g("Range", start, end, 1) for start, end in pairwise(bounds)]
+        layers = [[g.weight("embedding.output", tokens), g.weight("output.bias", tokens)] for tokens in spans]
         if len(layers) > 1:
             gates = g.weight("output.clusters"), g.weight("output.cluster_bias")
             layers[0] = [g("Concat", *both, axis=0) for both in zip(layers[0], gates, strict=True)]

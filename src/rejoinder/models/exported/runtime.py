@@ -50,7 +50,8 @@ class Runner:
     def _session(self, threads: int) -> Any:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, _FATAL_ONLY
-        options.enable_mem_pattern = False  # it keeps a plan for every shape of input that it has seen
+        # Each session would keep the memory of its largest run, and a plan for every shape of input.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         # Each session has its own threads, which must not spin while another works.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.add_external_initializers(self._program.weights, self._values)

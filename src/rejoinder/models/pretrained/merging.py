@@ -5,6 +5,7 @@ alone, and more strongly at the first, while a weight or a bias acts alike at ev
 """
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,7 @@ def write_merged(model: Model, folder: Path, force: bool) -> list[str]:
             network.save_pretrained(staging, max_shard_size=_ONE_FILE)
         except SafetensorError as error:  # its kind of OSError, as for a full disk
             raise RejoinderError(f"{folder} could not be written: {error}.") from error
+        shutil.copymode(staging / "config.json", staging / "model.safetensors")  # safetensors lets only its owner read
         tokenizer.save_pretrained(staging)
         (staging / "README.md").write_text(model_card(model, _INTRODUCTION.format(lacks=", ".join(lacks))), "utf-8")
     return lacks
