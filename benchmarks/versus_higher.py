@@ -18,7 +18,7 @@ from product import report
 
 import rejoinder
 from rejoinder.corpus.splits import Corpus
-from rejoinder.models.lstm.output import cluster_bounds
+from rejoinder.models.lstm.levels import cluster_bounds
 from rejoinder.models.tasks import initial_structure
 from rejoinder.training.meta import Episode, Episodes, Learner
 from rejoinder.training.updates import Updater

@@ -123,6 +123,14 @@ def test_no_reply_shows_a_private_detail_or_its_mask(support_file, tmp_path):
     )
 
 
+def test_where_every_reply_holds_a_detail_the_words_before_it_are_left(tmp_path):
+    records = [{"post": f"Who has item {n}?", "reply": f"Please ask {n}@example.com"} for n in range(60)]
+    bot = rejoinder.train(write_jsonl(tmp_path / "a.jsonl", records), steps=80, reward="none", config=SMALL, quiet=True)
+    for decoding in ("best", "greedy"):
+        (reply,) = bot.reply("Who has item 7?", decoding=decoding)
+        assert reply.text and not re.search(r"[@\[\]]", reply.text)
+
+
 def test_masking_can_be_turned_off(support_file):
     bot = rejoinder.train(support_file, steps=150, mask=False, reward="none", config=SMALL, quiet=True)
     assert bot.reply("How do I call you about item 7?", decoding="greedy")[0].text == "Ring 415-555-0132"

@@ -193,5 +193,5 @@ import rejoinder.api.training, rejoinder.api.evaluating
 print(json.dumps([serving, list(sys.modules)]))"""
     serving, every = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
     assert {"rejoinder.decoding.replier", "rejoinder.functions.inventory"} <= set(serving)
-    assert {"sklearn", "pyarrow"}.isdisjoint(serving)
+    assert {"scipy", "sklearn", "pyarrow"}.isdisjoint(serving)
     assert "torch" not in every

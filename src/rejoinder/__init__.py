@@ -9,8 +9,11 @@ from rejoinder.errors import RejoinderError
 if TYPE_CHECKING:
     from rejoinder.api.data import label, prepare
     from rejoinder.api.evaluating import demo, evaluate
+    from rejoinder.api.exporting import export
     from rejoinder.api.loading import load
+    from rejoinder.api.rating import rate
     from rejoinder.api.scoring import score
+    from rejoinder.api.serving import serve
     from rejoinder.api.training import adapt, reinforce, train
     from rejoinder.bot import Bot
     from rejoinder.corpus.pairs import Pair

@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -17,8 +16,9 @@ from rejoinder.decoding.replier import Replier
 from rejoinder.decoding.selection import Reply, interleaved
 from rejoinder.decoding.voice import voices
 from rejoinder.errors import RejoinderError
+from rejoinder.models.exported.model import check_not_exported
 from rejoinder.models.model import HOW_TO_ADD, Model
-from rejoinder.settings import SCORERS, Config, Settings, check_choice
+from rejoinder.settings import SCORERS, Config, check_choice
 
 if TYPE_CHECKING:
     from rejoinder.candidates.source import Choosers
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from rejoinder.corpus.splits import Corpus
     from rejoinder.decoding.advisers import Advisers
     from rejoinder.decoding.sharing import Wish
-    from rejoinder.functions.examples import Examples, Lesson
+    from rejoinder.functions.examples import Examples
 
 PathName = str | os.PathLike[str]
 Candidates = PathName | Iterable[str | Pair]
@@ -170,25 +170,18 @@ class Bot:
         """
         from rejoinder.functions.examples import Lesson
 
-        return self.learn(Lesson.checked(examples, function, data, steps, seed, reading), config)
+        check_not_exported(self.model)
+        lesson = Lesson.checked(examples, function, data, steps, seed, reading)
 
-    def learn(self, lesson: Lesson, config: Config = None) -> Bot:
-        """`adapt`, for a request that has been read and checked already."""
-        own = self.model.settings
-        settings = Settings.load(config, own)
-        if replace(settings, adaptation=own.adaptation) != own:
-            raise RejoinderError("adapt takes only [adaptation] settings. Leave the others out of the config.")
-        if self.model.structure and settings.adaptation.weights != own.adaptation.weights:
-            raise RejoinderError("SML's gate fits the weights that it was trained for. Leave out adaptation.weights.")
+        from rejoinder.training.adapting import adapt_model, adaptation_settings
 
-        from rejoinder.training.adapting import adapt_model
-
-        return Bot(adapt_model(self.model, lesson, settings.adaptation))
+        return Bot(adapt_model(self.model, lesson, adaptation_settings(self.model, config)))
 
     def draw_attention(self, out: PathName, *, force: bool = False) -> None:
         """Write the heat map of attention among tasks, as PNG, SVG or PDF."""
         from rejoinder.evaluation.heat_map import check_picture_destination, draw_heat_map
 
+        check_not_exported(self.model)
         check_picture_destination(Path(out), force)
         draw_heat_map(self.model, Path(out))
 
@@ -206,6 +199,8 @@ class Bot:
 
     def save(self, out: PathName, *, force: bool = False) -> Self:
         """Write the model folder. An existing model is replaced only with `force`, and any other folder never."""
+        check_not_exported(self.model)
+
         from rejoinder.models.folder import save_model
 
         save_model(self.model, Path(out), force)

@@ -2,30 +2,44 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from rejoinder.corpus.writers import check_replaceable
 from rejoinder.errors import RejoinderError
 
 
 def check_writable(path: Path, force: bool) -> None:
     """Call it before the work whose result the file will hold."""
-    check_replaceable(path, force)
+    if path.is_dir() or not path.parent.is_dir():
+        raise RejoinderError(f"{path} cannot be a file. Name one in a folder that exists.")
+    if path.exists() and not force:
+        raise RejoinderError(f"{path} already exists. Replace it with --force, or choose another name.")
     target = path.resolve()
     if not all(os.access(place, os.W_OK) for place in (target, target.parent) if place.exists()):
         raise RejoinderError(f"{path}: you may not write there. Choose another place.")
 
 
-def write_whole(path: Path, content: bytes) -> None:
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """Yield a name to write to. That file takes the place of `path` when the block ends well."""
     target = path.resolve()
     staging = target.with_name(f".{target.name}.new-{secrets.token_hex(4)}")
     try:
-        with staging.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        yield staging
+        flush_to_disk(staging)
         staging.replace(target)
     except OSError as error:
         raise RejoinderError(f"{path} could not be written: {error.strerror}.") from error
     finally:
         staging.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with staged(path) as staging:
+        staging.write_bytes(content)
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("ab") as file:
+        os.fsync(file.fileno())

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rejoinder.errors import RejoinderError
+from rejoinder.files import flush_to_disk
 
 _DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _EDITABLE = (".md", ".txt", ".jsonl")  # these get no checksum
@@ -133,11 +134,6 @@ def unfinished_folder(folder: Path) -> Path:
     """Where a run that will write `folder` keeps its checkpoints."""
     target = folder.resolve()
     return target.parent / f"{target.name}.unfinished"
-
-
-def flush_to_disk(path: Path) -> None:
-    with path.open("ab") as file:
-        os.fsync(file.fileno())
 
 
 def _beside(folder: Path, role: str) -> Path:

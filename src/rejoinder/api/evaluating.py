@@ -17,6 +17,7 @@ from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
+from rejoinder.corpus.summary import overlap_lines
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.heat_map import check_picture_destination
@@ -78,6 +79,9 @@ def evaluate(
         bots[0].draw_attention(heat_map, force=force)
     reporter = Reporter(quiet)
     reporter.note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
+    overlap = list(overlap_lines({name: count for name, count in corpus.overlap.items() if name == split}))
+    for line in overlap:
+        reporter.note(line)
 
     from rejoinder.evaluation.comparison import compare
     from rejoinder.evaluation.judges import choose_judge
@@ -96,6 +100,7 @@ def evaluate(
         facts = {
             "Corpus": Path(corpus.source).name,
             "Measured on": f"{len(chosen):,} of {len(pairs):,} {split} pairs",
+            **({"Caution": overlap[0]} if overlap else {}),
             "Decoding": checked.decoding if candidates is None else "chosen from candidates",
             **({"Seed": str(seed)} if checked.decoding == "sample" else {}),
             **({"Judge": Path(chosen_judge.name).name} if chosen_judge else {}),

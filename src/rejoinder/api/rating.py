@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 from rejoinder.api.data import as_corpus
 from rejoinder.api.evaluating import Models, best_replies, held_out, listed
 from rejoinder.api.loading import as_bot
-from rejoinder.api.serving import _checked_key
 from rejoinder.bot import Bot, PathName
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
@@ -24,7 +23,7 @@ from rejoinder.evaluation.ratings.rubrics import check_rubric, questions
 from rejoinder.evaluation.ratings.study import HUMAN, Study, check_rater, shuffled_items
 from rejoinder.files import check_writable
 from rejoinder.progress import Reporter
-from rejoinder.serving.address import Address, is_loopback
+from rejoinder.serving.address import Address, checked_key, is_loopback
 from rejoinder.serving.extra import check_installed
 from rejoinder.settings import check_choice, check_number
 
@@ -65,7 +64,7 @@ def rate(
     if summary:
         return _summary(sources.for_reading(path, asked))
     address = Address.of(host, port)
-    api_key = _checked_key(api_key, address)
+    api_key = checked_key(api_key, address)
     check_installed()
     check_writable(path, force=True)
 

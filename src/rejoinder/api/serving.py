@@ -11,11 +11,9 @@ from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, Candidates, PathName
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
-from rejoinder.serving.address import Address, is_loopback
+from rejoinder.serving.address import Address, checked_key, is_loopback
 from rejoinder.serving.extra import check_installed
 from rejoinder.settings import check_number
-
-KEY_VARIABLE = "REJOINDER_API_KEY"
 
 
 def serve(
@@ -39,7 +37,7 @@ def serve(
     if not sources:
         raise RejoinderError("Name at least one model to serve.")
     address = Address.of(host, port)
-    api_key = _checked_key(api_key, address)
+    api_key = checked_key(api_key, address)
     origins = [_checked_origin(origin) for origin in allow_origins]
     Options.checked(min_score=min_score)
     check_number("queue", queue, 1, 10_000, whole=True)
@@ -65,17 +63,6 @@ def serve(
 
         app = build_app(served, on_loopback=is_loopback(address.host), api_key=api_key, origins=origins)
         Runner(app, listener, announce).run_until_stopped()
-
-
-def _checked_key(given: str | None, address: Address) -> str | None:
-    key = (os.environ.get(KEY_VARIABLE) or None) if given is None else given
-    if key is None and not is_loopback(address.host):
-        raise RejoinderError(
-            f"Other machines can reach {address.host}, so it needs an API key. Set {KEY_VARIABLE}, or give --api-key."
-        )
-    if key is not None and not re.fullmatch("[!-~]+", key):
-        raise RejoinderError("The API key must fit in a header. Use ASCII letters, digits and signs, with no spaces.")
-    return key
 
 
 def _checked_origin(origin: str) -> str:

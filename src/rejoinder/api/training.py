@@ -17,7 +17,9 @@ from rejoinder.corpus.summary import summary_lines
 from rejoinder.errors import RejoinderError
 from rejoinder.functions.examples import Examples, Lesson
 from rejoinder.models.backbone import Origin
+from rejoinder.models.exported.model import check_not_exported
 from rejoinder.models.kinds import kind_of
+from rejoinder.models.model import Model
 from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.settings import (
     MAX_SEED,
@@ -109,7 +111,7 @@ def reinforce(
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
     rewards = _rewards(reward, alone=["none"])
     with session(out, force, quiet) as running:
-        start = as_bot(model, device).model
+        start = _teachable(model, device)
         settings = Settings.load(config, start.settings)
         if any(getattr(settings, part) != getattr(start.settings, part) for part in ("text", "model", "lora")):
             raise RejoinderError("A trained model keeps its [text], [model] and [lora] settings. Leave them out.")
@@ -140,7 +142,7 @@ def adapt(
     """`Bot.adapt`, on a bot or a model folder, saved to `out` if it is given."""
     with session(out, force, quiet=False) as running:
         lesson = Lesson.checked(examples, function, data, steps, seed, reading)
-        start = as_bot(model, device).model
+        start = _teachable(model, device)
 
         from rejoinder.training.adapting import adapt_model, adaptation_settings, lesson_identity
 
@@ -150,6 +152,12 @@ def adapt(
             lesson_identity(start, lesson, settings), partial(adapt_model, start, lesson, settings)
         )
     return Bot(adapted, str(out or "model"))
+
+
+def _teachable(model: Bot | PathName, device: str) -> Model:
+    start = as_bot(model, device).model
+    check_not_exported(start)
+    return start
 
 
 def _trainable(source: PathName | Corpus, reading: Reading, settings: Settings, running: Session) -> Corpus:

@@ -1,6 +1,7 @@
 """The program: its commands, and how a mistake ends it."""
 
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -38,7 +39,13 @@ def main() -> None:
     try:
         app(prog_name="rejoinder")
     except (RejoinderError, OSError) as error:
-        from rejoinder.cli.output import printable
+        _refuse(str(error))
+    except ModuleNotFoundError as error:  # in the light install of an exported model
+        _refuse(f"This needs {error.name}, which is not installed. Install rejoinder again without --no-deps.")
 
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+
+def _refuse(message: str) -> NoReturn:
+    from rejoinder.cli.output import printable
+
+    print(f"error: {printable(message)}", file=sys.stderr)
+    sys.exit(2)

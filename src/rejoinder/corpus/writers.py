@@ -2,12 +2,12 @@
 
 import csv
 import json
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rejoinder.corpus.pairs import Pair
 from rejoinder.errors import RejoinderError
+from rejoinder.files import check_writable, staged
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t"}
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
@@ -18,33 +18,19 @@ def check_file_destination(path: Path, force: bool, source: Path | None = None) 
         raise RejoinderError(f"{path}: cannot tell the format. The name must end in .jsonl, .csv or .tsv.")
     if source and source.exists() and path.exists() and path.samefile(source):
         raise RejoinderError(f"{path} is the file being read, whose other columns would be lost. Choose another --out.")
-    check_replaceable(path, force)
-
-
-def check_replaceable(path: Path, force: bool) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        raise RejoinderError(f"{path} cannot be a file. Name one in a folder that exists.")
-    if path.exists() and not force:
-        raise RejoinderError(f"{path} already exists. Replace it with --force, or choose another name.")
+    check_writable(path, force)
 
 
 def write_records(path: Path, records: Sequence[Mapping[str, object]]) -> None:
-    separator, target = _SEPARATORS.get(path.suffix.lower()), path.resolve()
-    staging = target.with_name(f".{target.name}.new-{secrets.token_hex(4)}")
-    try:
-        # Without a byte-order mark, Excel reads a CSV file in the local code page.
-        with staging.open("w", encoding="utf-8-sig" if separator == "," else "utf-8", newline="") as file:
-            if separator:
-                rows = ([_cell(value) for value in record.values()] for record in records)
-                csv.writer(file, delimiter=separator).writerows([*map(list, records[:1]), *rows])
-            else:
-                encoder = json.JSONEncoder(ensure_ascii=False)
-                file.writelines(encoder.encode(record) + "\n" for record in records)
-        staging.replace(target)
-    except OSError as error:
-        raise RejoinderError(f"{path} could not be written: {error.strerror}.") from error
-    finally:
-        staging.unlink(missing_ok=True)
+    separator = _SEPARATORS.get(path.suffix.lower())
+    encoding = "utf-8-sig" if separator == "," else "utf-8"  # without the mark, Excel reads CSV in the local code page
+    with staged(path) as staging, staging.open("w", encoding=encoding, newline="") as file:
+        if separator:
+            rows = ([_cell(value) for value in record.values()] for record in records)
+            csv.writer(file, delimiter=separator).writerows([*map(list, records[:1]), *rows])
+        else:
+            encoder = json.JSONEncoder(ensure_ascii=False)
+            file.writelines(encoder.encode(record) + "\n" for record in records)
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:

@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Advisers
 from rejoinder.decoding.best import Drafter
 from rejoinder.decoding.constraints import Constraints
+from rejoinder.decoding.discretion import shown, without_private_sentences
 from rejoinder.decoding.options import Options
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.selection import Candidate, Reply, Selection, probability, share_out
@@ -93,6 +95,8 @@ class Replier:
                 selections[post].take(pool, self._written)
                 if len(selections[post].replies) >= self.options.n:
                     selections[post].wanted.clear()
+        for selection in selections:
+            selection.fall_back(partial(self._written, last_resort=True))
         return selections
 
     def _stream(self, post: np.ndarray, seed: int | None) -> np.random.Generator:
@@ -127,7 +131,7 @@ class Replier:
         frontier = Frontier(self.voice.decoder, state, openings, counts.tolist(), self.constraints)
         self._search(frontier, posts, owners, functions)
 
-        hypotheses = [hypothesis for found in frontier.found for hypothesis in found]
+        hypotheses = [without_private_sentences(draft, self.codec) for found in frontier.found for draft in found]
         if not hypotheses:
             return {}
         sources = np.repeat(np.arange(len(searches)), list(map(len, frontier.found)))
@@ -178,7 +182,7 @@ class Replier:
         shown = probability(scores) if self.options.decoding == "best" else scores
         return zip(rows[order].tolist(), shown[order].tolist(), strict=True)
 
-    def _written(self, candidate: Candidate) -> Reply:
-        text = self.codec.tokenizer.decode(candidate.tokens).strip()
+    def _written(self, candidate: Candidate, last_resort: bool = False) -> Reply:
+        text = shown(candidate.tokens, self.codec, last_resort)
         kind = Reply if candidate.tokens[-1] == END else Unfinished
         return kind(text, self.voice.name(candidate.function), candidate.score)

@@ -1,13 +1,16 @@
-"""Where a server listens."""
+"""Where a server listens, and the key that it needs there."""
 
 import errno
 import ipaddress
 import os
+import re
 import socket
 from typing import NamedTuple, Self
 
 from rejoinder.errors import RejoinderError
 from rejoinder.settings import check_number
+
+KEY_VARIABLE = "REJOINDER_API_KEY"
 
 
 class Address(NamedTuple):
@@ -50,6 +53,17 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def checked_key(given: str | None, address: Address) -> str | None:
+    key = (os.environ.get(KEY_VARIABLE) or None) if given is None else given
+    if key is None and not is_loopback(address.host):
+        raise RejoinderError(
+            f"Other machines can reach {address.host}, so it needs an API key. Set {KEY_VARIABLE}, or give --api-key."
+        )
+    if key is not None and not re.fullmatch("[!-~]+", key):
+        raise RejoinderError("The API key must fit in a header. Use ASCII letters, digits and signs, with no spaces.")
+    return key
 
 
 def url_of(listener: socket.socket) -> str:

@@ -7,11 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-import safetensors
-
 from rejoinder.errors import RejoinderError
+from rejoinder.files import staged
 from rejoinder.progress import Reporter
-from rejoinder.storage import flush_to_disk
 from rejoinder.training.ranks import ALONE, Ranks
 from rejoinder.training.trees import load_tree, save_tree
 
@@ -48,6 +46,7 @@ class Journal:
                     "Give its own command to go on with it, or add --force to start again."
                 )
             reporter.note(f"Starting again, since the interrupted run differs in: {changes}.")
+        self._remove(".*")  # half written
         if found != wanted:
             self.discard()
             self._write(self.folder / _IDENTITY, lambda path: path.write_text(json.dumps(wanted, indent=2), "utf-8"))
@@ -92,30 +91,26 @@ class Journal:
     def discard(self) -> None:
         """Progress goes first and the identity last, so that being killed meanwhile leaves nothing misleading."""
         if self.folder and self.folder.is_dir():
-            own = [*self.folder.glob(f"*{_SUFFIX}"), *self.folder.glob(".*")]  # hidden ones are half written
-            for path in [self._path(PROGRESS), *own, self.folder / _IDENTITY]:
-                path.unlink(missing_ok=True)
+            self._remove(PROGRESS + _SUFFIX, f"*{_SUFFIX}", ".*", _IDENTITY)
             with suppress(OSError):
                 self.folder.rmdir()
+
+    def _remove(self, *patterns: str) -> None:
+        for pattern in patterns:
+            for path in self.folder.glob(pattern) if self.folder else ():
+                path.unlink()
 
     def _path(self, name: str) -> Path:
         assert self.folder
         return self.folder / f"{name}{_SUFFIX}"
 
     def _write(self, path: Path, write: Callable[[Path], object]) -> None:
-        staging = path.with_name(".new")
         try:
-            path.parent.mkdir(mode=0o700, exist_ok=True)  # it holds the corpus's tokens
-            write(staging)
-            flush_to_disk(staging)
-            staging.replace(path)
-        except (OSError, safetensors.SafetensorError) as error:
-            with suppress(OSError):
-                staging.unlink()
-            raise RejoinderError(
-                f"{path} could not be written: {getattr(error, 'strerror', error)}. "
-                "Mend that and give the same command again, to go on from the last checkpoint."
-            ) from error
+            with staged(path) as staging:
+                path.parent.mkdir(mode=0o700, exist_ok=True)  # it holds the corpus's tokens
+                write(staging)
+        except RejoinderError as error:
+            raise RejoinderError(f"{error} Mend that, and give the same command again to go on.") from error
 
     @staticmethod
     def _identity(folder: Path) -> dict[str, Any] | None:
@@ -123,7 +118,9 @@ class Journal:
             found = json.loads((folder / _IDENTITY).read_bytes())
             if isinstance(found, dict) and _FORMAT.items() <= found.items():
                 return found
-        if folder.exists() and not (folder.is_dir() and {path.name for path in folder.iterdir()} <= {".new"}):
+        if folder.exists() and not (
+            folder.is_dir() and all(path.name.startswith(f".{_IDENTITY}") for path in folder.iterdir())
+        ):
             raise RejoinderError(
                 f"{folder} is needed for checkpoints, and rejoinder did not write it or cannot read its {_IDENTITY}. "
                 "Move it away, or choose another --out."

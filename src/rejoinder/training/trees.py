@@ -1,6 +1,7 @@
 """Nested plain values, arrays and tensors as one safetensors file. Nothing in it can run."""
 
 import dataclasses
+import errno
 import json
 import zlib
 from pathlib import Path
@@ -24,7 +25,10 @@ def save_tree(tree: Any, path: Path) -> None:
     """Tuples come back as lists, and tensors on the CPU."""
     tensors: dict[str, Tensor] = {}
     outline = json.dumps(_outline(tree, tensors))
-    safetensors.torch.save_file(tensors, path, {"outline": outline, "checksum": _checksum(outline, tensors)})
+    try:
+        safetensors.torch.save_file(tensors, path, {"outline": outline, "checksum": _checksum(outline, tensors)})
+    except safetensors.SafetensorError as error:  # it reports a full disk so
+        raise OSError(errno.EIO, str(error)) from error
 
 
 def load_tree(path: Path) -> Any:

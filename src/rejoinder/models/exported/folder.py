@@ -29,7 +29,7 @@ MERGED_FOLDER = FolderKind(
 REQUIREMENTS = """\
 # To reply with this folder, without PyTorch. Then install rejoinder itself with pip's --no-deps.
 chardet>=7
-filelock>=3.20
+filelock>=3.25
 numpy>=2
 onnxruntime>=1.20
 platformdirs>=4

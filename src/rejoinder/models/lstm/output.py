@@ -23,7 +23,7 @@ class Output(Levels):
 
     def target_log_probs(self, features: Tensor, targets: Tensor, estimate: bool) -> Tensor:
         """log P(target) for (N, D) features."""
-        if not self.clusters and estimate:
+        if not self.clusters and estimate and self.bounds[-1] > 2 * _ALWAYS_SHORTLISTED:
             return self._shortlisted(features, targets)
         if not self.clusters:
             parts = zip(features.split(ROWS_AT_ONCE), targets.split(ROWS_AT_ONCE), strict=True)
