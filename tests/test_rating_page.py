@@ -69,7 +69,7 @@ def path(tmp_path):
 def test_a_study_is_blind_and_credits_each_grade_to_all_who_gave_the_reply(bot, corpus_file, tmp_path, rating):
     out, corpus = tmp_path / "secret.jsonl", Corpus.read([corpus_file])
     test = [Pair(post, "Mine.") for post in ("I want tea.", "I want golf.", "I want tea.")]
-    corpus = Corpus.from_pairs("toys", [], list(corpus.train), list(corpus.valid), test)
+    corpus = Corpus.from_pairs("toys", train=corpus.train, valid=corpus.valid, test=test)
     bots, asked = (
         [Bot(bot.model, f"secret {number}") for number in (1, 2)],
         {"function": "exclamation", "rubric": "gao"},

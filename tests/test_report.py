@@ -40,7 +40,7 @@ def section(page, title):
 def test_the_report_shows_what_was_measured_and_decodes_nothing_again(bot, corpus_file, tmp_path, page, monkeypatch):
     corpus, calls, reply_many = Corpus.read([corpus_file]), [], Bot.reply_many
     test = [Pair(f"{MARKUP} {pair.post}", MARKUP, *pair[2:4]) for pair in list(corpus.test)[:12]]
-    corpus = Corpus.from_pairs("toys", [], list(corpus.train), list(corpus.valid), test)
+    corpus = Corpus.from_pairs("toys", train=corpus.train, valid=corpus.valid, test=test)
     replies = [found[0].text for found in bot.reply_many(test, decoding="greedy")]
     monkeypatch.setattr(Bot, "reply_many", lambda *given, **options: calls.append(1) or reply_many(*given, **options))
     plain = Bot(replace(bot.model, log=[]), "models/<i>plain")

@@ -35,7 +35,7 @@ from rejoinder.training.advice import small_corpus_warning
 from rejoinder.training.budget import Budget
 from rejoinder.training.order import Order
 from rejoinder.training.ranks import ALONE
-from rejoinder.training.session import Session, session
+from rejoinder.training.session import session
 
 
 def train(
@@ -75,9 +75,10 @@ def train(
         settings = replace(settings, text=replace(settings.text, mask=False))
     order = Order(settings, budget, seed, rewards, method, use_functions)
     with session(out, force, quiet) as running:
-        pairs, reporter = _trainable(corpus, reading, settings, running), running.reporter
+        pairs, reporter = _trainable(corpus, reading, settings), running.reporter
         if warning := small_corpus_warning(kind, pairs, str(out or "bot"), reading):
             reporter.note(warning)
+        reporter.note("\n".join(summary_lines(pairs.counts())))
 
         from rejoinder.models.hardware import choose_device
         from rejoinder.training.recipe import train_model
@@ -115,7 +116,8 @@ def reinforce(
         settings = Settings.load(config, start.settings)
         if any(getattr(settings, part) != getattr(start.settings, part) for part in ("text", "model", "lora")):
             raise RejoinderError("A trained model keeps its [text], [model] and [lora] settings. Leave them out.")
-        pairs, order = _trainable(corpus, reading, settings, running), Order(settings, budget, seed, rewards)
+        pairs, order = _trainable(corpus, reading, settings), Order(settings, budget, seed, rewards)
+        running.reporter.note("\n".join(summary_lines(pairs.counts())))
 
         from rejoinder.training.recipe import reinforce_model
         from rejoinder.training.trees import model_fingerprint
@@ -160,11 +162,9 @@ def _teachable(model: Bot | PathName, device: str) -> Model:
     return start
 
 
-def _trainable(source: PathName | Corpus, reading: Reading, settings: Settings, running: Session) -> Corpus:
+def _trainable(source: PathName | Corpus, reading: Reading, settings: Settings) -> Corpus:
     corpus = as_corpus(source, reading, settings.text.mask)
     corpus.check_trainable()
-    for line in summary_lines(corpus.counts()):
-        running.reporter.note(line)
     return corpus
 
 

@@ -70,7 +70,7 @@ _NAME_REACH = 40  # characters
 
 # An at sign or four digits. Opening with one set of characters makes the search several times quicker.
 _SUSPECT = re.compile(r"[@＠\[(\d](?:(?<=[@＠])|(?i:at)[\])]|(?<=\d)(?:\D{0,3}\d){3})")
-_PART_OF_A_MASK = re.compile(r"\[ ?(?:email|number)|(?:email|number) ?\]|\[(?![^\[\]]*\])|^[^\[]*\]")
+_PART_OF_A_MASK = re.compile(r"\[[a-z ]*\]|\[ ?(?:email|number)|\[(?![^\[\]]*\])|(?:^|\])[^\[\]]*\]")  # misspelled too
 _SENTENCE_END = re.compile(r"(?<=[.!?…]\s)(?![\d@])|(?<=[。！？\n])")
 
 

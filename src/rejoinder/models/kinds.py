@@ -127,7 +127,7 @@ class _PretrainedKind:
         from rejoinder.models.pretrained.tokenizer import BaseTokenizer
 
         base = self._base(settings, device)
-        if base.origin.fingerprint != self.origin.fingerprint:
+        if self.origin.fingerprint not in (None, base.origin.fingerprint):  # a new model has none yet
             raise Unavailable(
                 f"The copy of {self.origin.name} that was found is not the one that this model was trained on. "
                 f"Check {COPIES}, or restore that base."

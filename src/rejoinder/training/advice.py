@@ -16,6 +16,7 @@ def small_corpus_warning(kind: Kind, corpus: Corpus, out: str, reading: Reading)
         return None
     command = ["rejoinder", "train", corpus.source, "--out", f"{Path(out)}-pretrained", "--backbone", base]
     command += [f"--{name.replace('_', '-')}={value}" for name, value in reading.items() if value is not None]
+    command += ["--no-mask"] if corpus.masked is None else []
     install = "" if is_installed() else f"{HOW_TO_INSTALL} && "
     return (
         f"Warning: {len(corpus.train):,} pairs are too few for the LSTM to learn a language from. Unless they are "

@@ -41,6 +41,7 @@ typer>=0.16
 scipy>=1.13
 # For serve
 fastapi>=0.115
+pydantic>=2.9
 uvicorn[standard]>=0.34
 """
 
