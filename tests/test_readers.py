@@ -1,10 +1,14 @@
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import tempfile
 from pathlib import Path
 
+import pyarrow
 import pytest
+from files import saved
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +24,16 @@ SAME_PAIRS = {
     "plain.tsv": TSV,
     "plain.jsonl": JSONL,
     "UPPER.JSONL.GZ": gzip.compress(JSONL.encode(), mtime=0),
+    "no-suffix": CSV,
+    "misnamed.csv": JSONL,
+    "array.json": "[" + JSONL.strip().replace("\n", ",") + "]",
+    "wrapped.json": '{"version": 1, "tags": [{"a": 1}], "data": [' + JSONL.strip().replace("\n", ",") + "]}",
+    "objects.json": JSONL.replace("{", "{\n"),
+    "a.csv.bz2": bz2.compress(CSV.encode()),
+    "a.csv.xz": lzma.compress(CSV.encode()),
+    "a.csv.zst": pyarrow.compress(CSV.encode(), "zstd", asbytes=True),
+    "gzipped.csv": gzip.compress(CSV.encode(), mtime=0),
+    "utf-16-unmarked.csv": CSV.encode("utf-16-le"),
     "semicolons.csv": TSV.replace("\t", ";"),
     "tabs.csv": TSV,
     "excel-hint.csv": "sep=;\n" + TSV.replace("\t", ";"),
@@ -37,12 +51,6 @@ SAME_PAIRS = {
     "windows.csv": CSV.encode("cp1252"),
     "blank-lines.jsonl": "\n" + JSONL.replace("\n", "\r\n\r\n").replace('"post"', '"Post"'),
 }
-
-
-def saved(folder, name, content):
-    path = folder / name
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
 
 
 @pytest.mark.parametrize("name", SAME_PAIRS)
@@ -84,7 +92,7 @@ def test_optional_fields_are_read_alike_from_both_formats(tmp_path):
     [
         ("a.jsonl", JSONL + '{"post": "a', "a.jsonl, line 3: not valid JSON"),
         ("a.jsonl", JSONL + '{"post": "a"}', 'line 3: found the fields "post"'),
-        ("a.jsonl", '["a", "b"]', "line 1: not a JSON object"),
+        ("a.jsonl", JSONL + '"a"', "line 3: not a JSON object"),
         ("a.jsonl", '{"post": ["a"], "reply": "b"}', '"post" must be text'),
         ("a.jsonl", "[" * 100_000, "too deep"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-9], "not a whole gzip file"),
@@ -96,7 +104,7 @@ def test_optional_fields_are_read_alike_from_both_formats(tmp_path):
         ("a.csv", CSV + "alone\n", "line 4: 1 cell"),
         ("a.csv", CSV + 'a,"never closed\nb,c\n', "line 4"),
         ("a.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a text file"),
-        ("a.docx", CSV, "cannot tell the format"),
+        ("a.txt", "Notes\nBuy milk, and tea\n", "cannot tell the format"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )

@@ -13,7 +13,7 @@ from rejoinder.errors import RejoinderError
 
 SILENCE = 6 * 3600  # seconds that end a conversation
 _SCENE = 25  # pairs
-_JOINED = "messages joined to the one before"
+_DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 _NOBODY = ("", "[deleted]")  # two messages of theirs need not be one person's
 
 
@@ -23,7 +23,6 @@ class Message(NamedTuple):
     role: str = ""  # as the file has it, or else the speaker again
     id: str = ""
     parent: str = ""  # the id of the message that it answers
-    function: str = ""
 
 
 class Conversation(NamedTuple):
@@ -59,14 +58,14 @@ class Pairing:
             messages = [message for message in messages if sides.get(message.role) != "aside"]
             self._pass_over("system and tool messages", len(conversation.messages) - len(messages))
         turns, links = _thread(messages) if conversation.threaded else _sequence(messages)
-        self._pass_over(_JOINED, len(messages) - len(turns))
+        self._pass_over("messages joined to the one before", len(messages) - len(turns))
         texts = [" ".join(filter(None, turn.texts)) for turn in turns]
         if self.speaker is None and sides:
             asked = [sides.get(turn.first.role) for turn in turns]
             links = [(post, reply) for post, reply in links if asked[post] != "answers" and asked[reply] != "asks"]
         names = _names(conversation, texts, links)
         pairs = [
-            Pair(texts[post], texts[reply], _function(turns[post]), _function(turns[reply]), (), name)
+            Pair(texts[post], texts[reply], None, None, (), name)
             for (post, reply), name in zip(links, names, strict=True)
         ]
         if self.speaker is None:
@@ -95,17 +94,9 @@ class Pairing:
 
 
 def _same_speaker(one: Message, other: Message) -> bool:
-    name = one.speaker or one.role
-    return (
-        name not in _NOBODY
-        and name.casefold() == (other.speaker or other.role).casefold()
-        and (one.role.casefold() == other.role.casefold())
-    )
-
-
-def _function(turn: _Turn) -> str | None:
-    """Messages that were joined have no one function."""
-    return turn.first.function or None if len(turn.texts) == 1 else None
+    if one.role.casefold() != other.role.casefold() or (one.speaker or one.role) in _NOBODY:
+        return False
+    return one.speaker.casefold() == other.speaker.casefold()
 
 
 def _sequence(messages: Iterable[Message]) -> tuple[list[_Turn], list[tuple[int, int]]]:
@@ -160,9 +151,6 @@ def _names(conversation: Conversation, texts: list[str], links: list[tuple[int, 
 
 
 def digest(texts: list[str]) -> str:
-    # In letters, so that it never looks like a phone or account number.
-    digest = hashlib.blake2b("\0".join(sorted(texts)).encode(), digest_size=8).hexdigest()
-    return digest.translate(_DIGITS_TO_LETTERS)
-
-
-_DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+    """A name for these texts. It is in letters, so that it never looks like a phone or account number."""
+    hashed = hashlib.blake2b("\0".join(sorted(texts)).encode(), digest_size=8).hexdigest()
+    return hashed.translate(_DIGITS_TO_LETTERS)

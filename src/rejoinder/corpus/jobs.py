@@ -80,5 +80,6 @@ def _match_companions(jobs: dict[Source, Job], in_order: bool) -> None:
     cornell = match_cornell([source for source, job in jobs.items() if job.format == "cornell"])
     for format, companions in (("parallel", matched), ("cornell", cornell)):
         for first, second in companions.items():
-            if first in jobs and jobs.pop(second, None):
+            if first in jobs and second in jobs:
+                del jobs[second]
                 jobs[first].format, jobs[first].companion = format, second

@@ -11,7 +11,7 @@ from rejoinder.corpus.sources import BLOCK, MAX_RECORD, Source, Unrecognised, to
 from rejoinder.errors import RejoinderError
 
 _BEYOND_ASCII = re.compile(rb"[\x00\x80-\xff]")  # UTF-16 without a byte-order mark shows in its zeros
-_CONTEXT = 2**12  # bytes of ASCII that the detector sees before the first such byte
+_CONTEXT = 256  # bytes of ASCII that the detector sees before the first such byte
 
 
 def read_text(source: Source) -> Generator[str, None, None]:

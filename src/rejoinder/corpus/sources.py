@@ -25,8 +25,8 @@ _MOST_LAYERS = 4  # of archives and compression, one inside another
 _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd|zip|tar|tgz|tbz2|txz)$", re.I)
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)")
 _NOT_TALK = re.compile(
-    r"(^|/)(readme|licen[cs]e|copying|changelog)[^/]*$|\.(jpe?g|png|gif|webp|heic|svg|tgs|mp[34]|m4a|mov|mkv|avi|webm"
-    r"|3gp|opus|ogg|aac|wav|pdf|docx?|pptx?|vcf|md|py|ipynb|sh|js|css|safetensors|pt|pkl|npy)$",
+    r"(^|/)(readme|licen[cs]e|copying|changelog)(\.\w+)?$|\.(jpe?g|png|gif|webp|heic|svg|tgs|mp[34]|m4a|mov|mkv|avi|webm"
+    r"|3gp|opus|ogg|aac|wav|pdf|docx?|pptx?|vcf|md|py|ipynb|sh|js|css|safetensors|pt|pkl|npy|log|bak|tmp|lock)$",
     re.I,
 )
 # zipfile raises RuntimeError for a password, and its subclass NotImplementedError for an unknown method.
@@ -100,13 +100,13 @@ def is_workbook(source: Source) -> bool:
 def find_sources(path: Path, held: ExitStack) -> list[Source]:
     """They can be opened any number of times, until `held` is closed."""
     if not path.is_dir():
-        source = Source(str(path), PurePosixPath(path.name), partial(path.open, "rb"))
+        source = Source(str(path), PurePosixPath(path.name), partial(_open, path))
         if path.is_fifo():  # a pipe can be read only once
             with source.open() as stream:
                 source.opener = _kept(stream, source.name, Path(held.enter_context(tempfile.TemporaryDirectory())))
         return list(_unpacked(source, held))
     members = (
-        _member(str(file), file.relative_to(path).as_posix(), partial(file.open, "rb")) for file in files_under(path)
+        _member(str(file), file.relative_to(path).as_posix(), partial(_open, file)) for file in files_under(path)
     )
     return [source for member in members for source in _unpacked(member, held)]
 
@@ -126,6 +126,10 @@ def files_under(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not _HIDDEN.match(name))
         paths = (Path(parent, name) for name in sorted(files) if not _HIDDEN.match(name))
         yield from (path for path in paths if path.is_file() or not path.exists())  # a broken link is reported
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _member(name: str, place: str, opener: Callable[[], IO[bytes]], packing: tuple[str, ...] = ()) -> Source:
@@ -174,7 +178,7 @@ def _tar_members(source: Source, held: ExitStack) -> list[Source]:
 def _kept(stream: IO[bytes], name: str, folder: Path) -> Callable[[], IO[bytes]]:
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
         _copy(stream, copy, name)
-    return partial(Path(copy.name).open, "rb")
+    return partial(_open, Path(copy.name))
 
 
 def _copy(stream: IO[bytes], target: IO[bytes], name: str) -> None:

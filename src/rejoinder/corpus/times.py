@@ -8,6 +8,8 @@ from functools import lru_cache
 
 _DATE = re.compile(r"(?<![\d:])(\d{1,4})[./-] ?(\d{1,2})[./-] ?(\d{1,4})")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.]| ?h ?)(\d\d)(?:[:.](\d\d))?")
+_DIGIT = re.compile(r"\d")
+_MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.I)
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _MORNING = {"am", "vorm", "morgens", "ap", "fm", "sa", "öö", "πμ", "ص", "上午", "凌晨", "清晨", "早上", "午前", "오전"}
 _EVENING = {"pm", "nachm", "abends", "ip", "em", "ch", "ös", "μμ", "م", "下午", "中午", "傍晚", "晚上", "午後", "오후"}
@@ -44,9 +46,9 @@ def stamp_seconds(stamps: Sequence[Stamp]) -> list[list[float]]:
 
 
 def column_seconds(texts: Sequence[str]) -> list[list[float]]:
-    """The same for a table's column, in which an empty cell has the time above it. Empty if these are no times."""
-    above = next(filter(None, texts), "")
-    texts = [above := text or above for text in texts]
+    """The same for a column, where a cell without a digit has the time above it. Empty if these are no times."""
+    above = next(filter(_DIGIT.search, texts), "")
+    texts = [above := text if _DIGIT.search(text) else above for text in texts]
     with suppress(ValueError):
         numbers = [float(text) for text in texts]
         scale = 1.0
@@ -58,12 +60,12 @@ def column_seconds(texts: Sequence[str]) -> list[list[float]]:
     stamps = [stamp for text in texts if (stamp := parse_stamp(text))]
     if len(stamps) == len(texts):
         return stamp_seconds(stamps)
-    if not re.search(r"[^\W\d_]{3}", above):  # no month's name either
+    if not _MONTH.search(above):
         return []
     from dateutil.parser import parse
 
     with suppress(ValueError, OverflowError):
-        return [[_seconds(parse(text[:100], datetime(2000, 1, 1), tzinfos=_offset)) for text in texts]]
+        return [[_seconds(parse(text[:100], default=datetime(2000, 1, 1), tzinfos=_offset)) for text in texts]]
     return []
 
 

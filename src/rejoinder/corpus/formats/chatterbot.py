@@ -1,5 +1,6 @@
 """YAML, as ChatterBot's corpus is. Every scalar stays text, so that No is not false."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from rejoinder.corpus.sources import BLOCK, MAX_RECORD, Source, too_long
 from rejoinder.errors import RejoinderError
 
 _DEEPEST = 50
+_FENCE = re.compile("^```", re.M)  # around pasted text
 
 
 def read_chatterbot(job: Job) -> Items:
@@ -54,7 +56,7 @@ class _Feed:
             raise too_long(self.name)
         passage = next(self.passages, "")
         self.unparsed += byte_size(passage)
-        return passage
+        return _FENCE.sub("#", passage)
 
 
 def _documents(source: Source) -> Iterator[Any]:
@@ -64,6 +66,8 @@ def _documents(source: Source) -> Iterator[Any]:
     feed, size, repeated = _Feed(source), 0, 0
     anchors: dict[str | None, tuple[Any, int]] = {}
     unfinished: list[tuple[Any, list[Any], int]] = []  # each open collection's event and items, and the size before it
+    event: Any
+    value: Any
     for event in yaml.parse(feed, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         feed.unparsed, before, where = 0, size, f"{source.name}, line {event.start_mark.line + 1}"
         if isinstance(event, yaml.CollectionStartEvent):

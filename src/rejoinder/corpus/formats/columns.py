@@ -26,7 +26,8 @@ _ANSWERERS = _words("agent assistant bot chatbot gpt a 客服 答")
 _LONE_REPLIES = _words("text sentence utterance candidate suggestion replies responses answers candidates")
 _LONE_POSTS = _words("posts questions text sentence utterance")
 _CONVERSATIONS = """conversationid conversation dialogueid dialogid convid convoid ticketid ticketnumber ticket threadid
-    chatid sessionid caseid callid messagetreeid root thread session dialogue dialog chat roomid channelid 会话id 对话id"""
+    chatid sessionid caseid callid messagetreeid root thread session dialogue dialog chat
+    roomid channelid 会话id 对话id"""
 _OF_PAIR = {
     "post_function": ["postfunction"],
     "reply_function": ["replyfunction"],
@@ -54,7 +55,6 @@ _OF_MESSAGE = {
         "public": "public ispublic commentpublic",
         "private": "private isprivate internal isinternal isnote internalnote",
         "kind": "parttype messagetype commenttype visibility type kind",
-        "function": "function",
     }.items()
 }
 _OPTIONS = ("post", "reply", "text", "conversation", "speaker")
@@ -102,7 +102,7 @@ def missing(kind: str, names: Sequence[str], reading: Reading, needed: Needed) -
     if needed == "reply":
         return f'found the {kind} {shown}, and none is "reply". Name one so.'
     if needed != "both":
-        return f'found the {kind} {shown}, and none is "text" or "post". Name one with --text-column.'
+        return f'found the {kind} {shown}, and none is "text", "post" or "reply". Name one with --text-column.'
     return (
         f'found the {kind} {shown}, and a pair needs "post" and "reply". Name them with --post-column and '
         "--reply-column or, for a message a row, give --text-column, --conversation-column and --speaker-column."

@@ -10,9 +10,14 @@ from rejoinder.corpus.sources import MAX_RECORD, Source, too_long
 from rejoinder.errors import RejoinderError
 
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)  # 1.50 stays
-_SPACE = re.compile(r"[\s\ufeff]*")
+# What pasted JSON has around it: a Markdown fence, or a comment.
+_SPACE = re.compile(r"(?:[\s\ufeff]+|```\w*|(?://|#).*)*+")
 _LONGEST_TOKEN = 16  # characters: an error this near the end may be only where the text was cut
 _DEEPEST = 100
+
+
+def skip_space(text: str, start: int = 0) -> int:
+    return _SPACE.match(text, start).end()  # type: ignore[union-attr]
 
 
 class Cursor:
@@ -23,9 +28,10 @@ class Cursor:
     def peek(self) -> str:
         """The next character that is not a space, or "" at the end."""
         while True:
-            self.at = _SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
-            if self.at < len(self.text) or not self._read_more():
-                return self.text[self.at : self.at + 1]
+            end = skip_space(self.text, self.at)
+            if end < len(self.text) - _LONGEST_TOKEN or not self._read_more():
+                self.at = end
+                return self.text[end : end + 1]
 
     def value(self) -> Any:
         self.peek()

@@ -6,22 +6,21 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from rejoinder.corpus.formats.job import Items, Job
-from rejoinder.corpus.formats.plain import read_turns
+from rejoinder.corpus.formats.columns import chosen_columns
+from rejoinder.corpus.formats.job import Items, Job, of_turns
+from rejoinder.corpus.formats.quoting import Rows, quotes_are_quoting
 from rejoinder.corpus.formats.rows import HEAD_ROWS, Layout, bare_layout, is_data, is_talk, named_layout, read_table
-from rejoinder.corpus.lines import byte_size, read_lines, read_passages, split_lines
-from rejoinder.corpus.pairs import clean
-from rejoinder.corpus.sources import MAX_RECORD, Source, Unrecognised, too_long
+from rejoinder.corpus.lines import byte_size, read_lines, read_passages
+from rejoinder.corpus.pairs import Pair, clean
+from rejoinder.corpus.sources import MAX_RECORD, Unrecognised, too_long
 from rejoinder.errors import RejoinderError
 
 _SEPARATORS = "\t,;|"
 _LONGEST_HEADER = 2**16
 _SPACED_CHINESE = re.compile(r"[\u4e00-\u9fff] [\u4e00-\u9fff] [\u4e00-\u9fff]")
-_OPENING_QUOTE = re.compile(r'(?:^|\t) *"', re.M)
 
 
 def read_delimited(job: Job) -> Items:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD))
     head = [line[:_LONGEST_HEADER] for line in islice(read_lines(job.source), 20 * HEAD_ROWS)]
     filled = [line for line in head if line.strip()][:HEAD_ROWS]
     if not filled:
@@ -33,7 +32,7 @@ def read_delimited(job: Job) -> Items:
     else:
         separator, skipped = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in filled)), 0
         rows = [_cells(line, separator) for line in filled]
-        if separator == "\t" and job.format != "csv" and _are_conversations(rows):
+        if separator == "\t" and job.format != "csv" and not chosen_columns(job.reading) and _are_conversations(rows):
             job.format = "lccc"
             return read_turns(job)
         if job.format == "text" and sum(separator in line for line in filled) < 0.9 * len(filled):
@@ -43,8 +42,21 @@ def read_delimited(job: Job) -> Items:
             )
         layout = bare_layout(job, rows, job.source.name)
     job.format = "tsv" if separator == "\t" else "csv"
-    quoted = separator != "\t" or _quotes_are_quoting(job.source, skipped, layout.width)
-    return read_table(job, layout, _checked_rows(_Rows(job.source, separator, skipped, quoted), layout))
+    quoted = separator != "\t" or quotes_are_quoting(job.source, skipped, layout.width)
+    return read_table(job, layout, _checked_rows(Rows(job.source, separator, skipped, quoted), layout))
+
+
+def read_turns(job: Job) -> Items:
+    """LCCC: a conversation a line, with tabs between its turns."""
+    rows = Rows(job.source, "\t", 0, quotes_are_quoting(job.source, 0, None))
+    for turns in rows.reader:
+        rows.read += 1
+        while len(turns) > 2 and not turns[-1].strip():
+            turns.pop()
+        if len(turns) > 2:
+            yield of_turns(turns)
+        elif any(map(str.strip, turns)):
+            yield Pair(clean(turns[0]), clean("".join(turns[1:])))
 
 
 def _find_header(job: Job, head: list[str]) -> tuple[str, int, Layout] | None:
@@ -72,37 +84,14 @@ def _are_conversations(rows: list[list[str]]) -> bool:
     spaced = (
         sum(bool(_SPACED_CHINESE.search(" ".join(row))) for row in rows) > len(rows) / 2 and widths[1] < len(rows) / 2
     )
-    return (ragged or spaced) and (is_talk(rows) or (spaced and not any(row[0].isdigit() for row in rows)))
-
-
-class _Rows:
-    def __init__(self, source: Source, separator: str, skipped: int, quoted: bool) -> None:
-        self.source, self.separator, self.skipped = source, separator, skipped
-        self.read = 0  # lines of the rows that are done with
-        self.reader = csv.reader(
-            islice(split_lines(self._passages()), skipped, None),
-            delimiter=separator,
-            skipinitialspace=True,
-            strict=True,
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    if spaced:  # there, talk is spaced and a header is not
+        return bool(_SPACED_CHINESE.search(" ".join(rows[0])) or is_talk(rows)) and not all(
+            row[0].isdigit() for row in rows
         )
-
-    @property
-    def where(self) -> str:
-        return f"{self.source.name}, line {self.skipped + self.read + 1}"
-
-    def _passages(self) -> Iterator[str]:
-        """A quoted row may go on over any number of lines, so their limit does not bound it."""
-        unfinished = 0
-        for passage in read_passages(self.source):
-            before = self.read
-            yield passage
-            unfinished = unfinished + byte_size(passage) if self.read == before else 0
-            if unfinished > MAX_RECORD:
-                raise csv.Error("longer than 16 MiB, the limit for one record")
+    return ragged and is_talk(rows)
 
 
-def _checked_rows(rows: _Rows, layout: Layout) -> Iterator[list[str]]:
+def _checked_rows(rows: Rows, layout: Layout) -> Iterator[list[str]]:
     texts = [place for field, place in layout.places.items() if field in ("post", "reply", "text")]
     reader, width, key = rows.reader, layout.width, texts[0]
     doubtful = {"", "```", *(f"{mark}{name}" for name in layout.header[key : key + 1] for mark in ("", "\ufeff"))}
@@ -122,20 +111,3 @@ def _checked_rows(rows: _Rows, layout: Layout) -> Iterator[list[str]]:
             f"{rows.where}: {error}. Mend or remove the row; a cell that holds "
             f"{rows.separator!r}, a quote or a line break goes in double quotes, with its own quotes doubled."
         ) from error
-
-
-def _quotes_are_quoting(source: Source, skipped: int, width: int) -> bool:
-    """Spreadsheets quote cells in TSV; scripts do not, and a quote there is text.
-
-    Quotes count as quoting only when they are well formed and do not swallow lines that are rows by themselves.
-    """
-    if not any('"' in passage and _OPENING_QUOTE.search(passage) for passage in read_passages(source)):
-        return False
-    rows, count = _Rows(source, "\t", skipped, quoted=True), 0
-    try:
-        for _ in rows.reader:
-            rows.read, count = rows.reader.line_num, count + 1
-    except csv.Error:
-        return False
-    lines = islice(read_lines(source), skipped, None)
-    return count == rows.read or not all(line.count("\t") == width - 1 for line in lines if line.strip())

@@ -31,7 +31,8 @@ def read_excel(job: Job) -> Items:
                 for title, split in zip(titles, splits, strict=True):
                     job.split = split if divided else job.split
                     try:
-                        yield from _read_sheet(job, book.get_sheet_by_name(title), alone=len(titles) == 1)
+                        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+                        yield from _read_sheet(job, sheet, alone=len(titles) == 1)
                     except Unrecognised as error:
                         refusals.append(error)
                         job.pass_over(f"sheet not read: {title}")

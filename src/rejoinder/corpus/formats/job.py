@@ -27,6 +27,11 @@ class Job:
     def pass_over(self, reason: str) -> None:
         self.account.passed_over[reason] += 1
 
+    def name_format(self, format: str) -> None:
+        """JSON is only the container of several formats."""
+        if self.format in ("json", "jsonl"):
+            self.format = format
+
     def lone(self, text: str) -> Pair:
         """A text that stands alone, on the side that is wanted."""
         return Pair(clean(text), "") if self.needed == "post" else Pair("", clean(text))

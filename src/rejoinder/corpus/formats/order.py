@@ -11,6 +11,8 @@ from rejoinder.errors import RejoinderError
 def put_in_order(groups: Sequence[list[int]], columns: Mapping[str, list[str]], name: str) -> list[float] | None:
     """Sort each conversation's rows by their index or time. Returns each row's time in seconds, if it has one."""
     index = _numbers(columns.get("index"))
+    if all(before < after for before, after in pairwise(index)):
+        index = []  # it only numbers the file's rows
     readings = [] if index and len(groups) > 1 else _times(columns)
     if keys := [index] if index else readings:
         newest_first = all(_descends(groups, key) for key in keys)

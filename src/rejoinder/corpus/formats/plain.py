@@ -33,15 +33,6 @@ def read_parallel(job: Job) -> Items:
             )
 
 
-def read_turns(job: Job) -> Items:
-    """LCCC: a conversation a line, with tabs between its turns."""
-    for line in read_lines(job.source):
-        if len(turns := line.rstrip().split("\t")) == 2:
-            yield Pair(clean(turns[0]), clean(turns[1]))
-        elif line.strip():
-            yield of_turns(turns) if len(turns) > 1 else Pair(clean(line), "")
-
-
 def read_dailydialog(job: Job) -> Items:
     for line in read_lines(job.source):
         if "__eou__" in line:

@@ -15,6 +15,7 @@ from rejoinder.corpus.formats import (
     telegram,
     whatsapp,
 )
+from rejoinder.corpus.formats.cursor import skip_space
 from rejoinder.corpus.formats.job import Items, Job
 from rejoinder.corpus.formats.json_files import read_json
 from rejoinder.corpus.lines import read_head
@@ -48,11 +49,15 @@ def recognise(source: Source, given: str | None, needed: Needed) -> str:
     if binary := _BINARY.get(source.start()[:4]):
         return binary
     head, by_suffix = read_head(source), _BY_SUFFIX.get(source.suffix)
-    if (by_suffix in ("json", "jsonl") and head.lstrip()[:1] in ("[", "{")) or (
-        (needed == "both" or source.suffix != ".txt") and _JSON.match(head)
-    ):
-        is_telegram = by_suffix != "jsonl" and head.lstrip().startswith("{") and _TELEGRAM.search(head)
-        return "telegram" if is_telegram else "jsonl" if by_suffix == "jsonl" else "json"
+    code = head[skip_space(head) :]
+    # A text to answer or label may itself be JSON.
+    looks_like_json = _JSON.match(code) and (needed == "both" or source.suffix != ".txt")
+    if looks_like_json or (by_suffix in ("json", "jsonl") and code.startswith(("[", "{"))):
+        if by_suffix == "jsonl":
+            return by_suffix
+        return "telegram" if code.startswith("{") and _TELEGRAM.search(code) else "json"
+    if by_suffix == "chatterbot":
+        return by_suffix
     if head.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
         raise Unrecognised(f"{source.name} is a web page. Export the chat as JSON, or save the table as CSV.")
     lines = [line[: 2**14].strip() for line in head.split("\n", 100)[:100] if line.strip()]
@@ -67,8 +72,6 @@ def recognise(source: Source, given: str | None, needed: Needed) -> str:
         "conv": sum(line == "E" or line.startswith("M ") for line in lines) > max(1, 0.8 * len(lines)),
         "chatterbot": any(map(_YAML.match, leading)),
     }
-    if by_suffix == "chatterbot":
-        return by_suffix
     return next((format for format, found in marks.items() if found), by_suffix or "text")
 
 
@@ -82,7 +85,7 @@ def _read_text(job: Job) -> Items:
 
 
 def _read_lccc(job: Job) -> Items:
-    return read_json(job) if _JSON.match(read_head(job.source)) else plain.read_turns(job)
+    return read_json(job) if _JSON.match(read_head(job.source)) else delimited.read_turns(job)
 
 
 _READERS: dict[str, Callable[[Job], Items]] = {

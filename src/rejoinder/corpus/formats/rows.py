@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from rejoinder.corpus.formats.columns import Places, chosen_columns, locate, missing
@@ -10,6 +12,7 @@ from rejoinder.corpus.formats.job import Items, Job
 from rejoinder.corpus.formats.log import Log
 from rejoinder.corpus.formats.values import as_text
 from rejoinder.corpus.pairs import Pair, clean
+from rejoinder.corpus.roles import sides_of
 from rejoinder.corpus.sources import Unrecognised
 from rejoinder.errors import RejoinderError
 
@@ -63,9 +66,23 @@ def is_data(cells: list[str], layout: Layout) -> bool:
 def read_table(job: Job, layout: Layout, rows: Iterable[list[str]]) -> Items:
     if "text" not in layout.places:
         return map(pair_maker(layout.places), rows)
-    log = Log(job)
-    log.extend(rows, layout.header, layout.places)
+    log, rows = Log(job), iter(rows)
+    head = list(islice(rows, 4 * HEAD_ROWS))
+    log.extend(chain(head, rows), layout.header, _role_column(head, layout.places) | layout.places)
     return log.conversations()
+
+
+def _role_column(rows: Sequence[Sequence[Any]], places: Places) -> Places:
+    """A column of "customer" and "agent" holds roles, whatever it is called."""
+    for place, cells in enumerate(zip(*rows, strict=False)):
+        if place not in (places["text"], places.get("speaker")) and all(isinstance(cell, str) for cell in cells):
+            names = Counter(map(str.strip, cells))
+            sides = sides_of(names, both=True)
+            # Single words, as "Customer complaint" and "Technical support" are topics.
+            known = sum(names[name] for name, side in sides.items() if side == "aside" or " " not in name)
+            if "asks" in sides.values() and known > 0.9 * len(cells):
+                return {"role": place}
+    return {}
 
 
 def pair_maker(places: Places) -> Callable[[Sequence[Any]], Pair]:

@@ -36,7 +36,7 @@ def _read_chat(job: Job, records: Iterable[Any]) -> Items:
     for number, record in enumerate(records, start=1):
         if not isinstance(record, dict):
             raise RejoinderError(f"{job.source.name}, message {number}: not a JSON object. Export the chat again.")
-        if record.get("type", "message") != "message":
+        if record.get("type") == "service":
             job.pass_over("system lines")
         elif "forwarded_from" in record:
             job.pass_over("forwarded messages")

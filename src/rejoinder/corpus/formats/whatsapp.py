@@ -16,7 +16,8 @@ _MARK = "\u200e"  # iOS puts it before whatever the app wrote
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _START = re.compile(r"[\u200e\u200f\u202a-\u202e\ufeff ]*(?:\[([^\]\t]{10,40})\]:? |(\d[^\t]{9,40}?)\s[-–]\s)")
 _LONG_WORDS = re.compile(r"[^\W\d]{12}|(?:[^\W\d]{2,}\W+){4}")  # a sentence with a date in it is no stamp
-_AUTHOR = re.compile(r'([^:"“”«„\n]{1,80})(?::(?:\s|$)|：)')
+_AUTHOR = re.compile(r"([^:\n]{1,80}?)(?::(?:\s|$)|：)")
+_QUOTES = re.compile('["“”„«»]')
 _EDITED = re.compile(
     r"\u200e<[^<>]{1,80}>$|<[^<>]{0,60}(edit|bearbeitet|modifi|bewerkt|изменен|düzenlendi|编辑|編輯|編集)[^<>]{0,30}>$",
     re.I,
@@ -52,7 +53,8 @@ def message_start(line: str) -> tuple[Stamp, bool, str] | None:
 def read_whatsapp(job: Job) -> Items:
     messages, stamps = [], []
     for stamp, is_ios, is_marked, entry in _entries(job.source):
-        if not (author := _AUTHOR.match(entry)):
+        # In a system line, a colon can only stand inside the quoted name of a group.
+        if not (author := _AUTHOR.match(entry)) or len(_QUOTES.findall(author[1])) % 2:
             job.pass_over("system lines")
             continue
         written = _EDITED.sub("", entry[author.end() :].strip())
