@@ -204,6 +204,8 @@ def test_a_list_of_reviews_is_no_conversation(tmp_path):
 def test_lccc_lines_have_any_number_of_turns(tmp_path):
     path = saved(tmp_path, "a.txt", '你 好 吗\t很 好 " 呀 "\t那 就 好\n吃 了 吗\t吃 了\n')
     assert read(path)[0] == [("你 好 吗", '很 好 " 呀 "'), ('很 好 " 呀 "', "那 就 好"), ("吃 了 吗", "吃 了")]
+    with pytest.raises(RejoinderError, match="found the columns"):
+        read(saved(tmp_path, "a.txt", "你 好 吗\t很 好\tgreeting\n" * 2))
 
 
 def test_dates_that_leave_the_order_open_are_refused(tmp_path):

@@ -17,7 +17,7 @@ from rejoinder.errors import RejoinderError
 
 _SEPARATORS = "\t,;|"
 _LONGEST_HEADER = 2**16
-_SPACED_CHINESE = re.compile(r"[\u4e00-\u9fff] [\u4e00-\u9fff] [\u4e00-\u9fff]")
+_SPACED_CHINESE = re.compile(r"[\u4e00-\u9fff] [\u4e00-\u9fff]")
 
 
 def read_delimited(job: Job) -> Items:
@@ -80,15 +80,11 @@ def _cells(line: str, separator: str) -> list[str]:
 def _are_conversations(rows: list[list[str]]) -> bool:
     """LCCC's lines have any number of turns, where a table's all have the same."""
     widths = Counter(map(len, rows))
-    ragged = max(widths.values()) <= 0.8 * len(rows) and len(rows) > 2 and min(widths) > 1
-    spaced = (
-        sum(bool(_SPACED_CHINESE.search(" ".join(row))) for row in rows) > len(rows) / 2 and widths[1] < len(rows) / 2
-    )
-    if spaced:  # there, talk is spaced and a header is not
-        return bool(_SPACED_CHINESE.search(" ".join(rows[0])) or is_talk(rows)) and not all(
-            row[0].isdigit() for row in rows
-        )
-    return ragged and is_talk(rows)
+    if max(widths.values()) <= 0.8 * len(rows) and len(rows) > 2 and min(widths) > 1:
+        return is_talk(rows) or all(map(_SPACED_CHINESE.search, rows[0]))
+    # Where they are alike, spaced Chinese at both ends shows that no column is a label.
+    spaced = [len(row) > 1 and all(map(_SPACED_CHINESE.search, (row[0], row[-1]))) for row in rows]
+    return sum(spaced) > len(rows) / 2 and (spaced[0] or is_talk(rows))
 
 
 def _checked_rows(rows: Rows, layout: Layout) -> Iterator[list[str]]:

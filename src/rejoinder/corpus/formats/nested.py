@@ -37,7 +37,7 @@ def id_field(names: Sequence[str], reading: Reading) -> str | None:
 
 
 def read_nested(job: Job, fields: list[str], id: str | None, record: Mapping[str, Any]) -> Iterable[Conversation]:
-    turns = []
+    turns: list[Any] = []
     for field in fields:
         if not isinstance(record[field], list | None):
             raise RejoinderError(f'"{field}" must be a list of messages.')
