@@ -15,8 +15,8 @@ import product
 
 import rejoinder
 from rejoinder.corpus.batches import spread
-from rejoinder.corpus.jsonl import write_jsonl
 from rejoinder.corpus.splits import Corpus
+from rejoinder.corpus.writers import write_pairs
 
 
 def main() -> None:
@@ -38,7 +38,7 @@ def main() -> None:
         for count, rounds in zip(arguments.examples, [arguments.rounds, 1, 1], strict=False):
             seconds = []
             for draw in range(rounds):
-                write_jsonl(path, spread(pool[draw::rounds], count))
+                write_pairs(path, spread(pool[draw::rounds], count))
                 seconds.append(product.run(*command))
             lending, started = product.run(*command, "--data", arguments.corpus), time.perf_counter()
             report = bot.adapt(path, function="new").taught["new"]

@@ -19,8 +19,8 @@ import product
 
 import rejoinder
 from rejoinder.corpus.batches import spread
-from rejoinder.corpus.jsonl import write_jsonl
 from rejoinder.corpus.splits import Corpus
+from rejoinder.corpus.writers import write_pairs
 from rejoinder.decoding.options import DECODINGS
 
 ROUNDS = 3
@@ -51,7 +51,7 @@ def timed(work: Callable[..., object], *arguments: object, **options: object) ->
 
 
 def on_the_command_line(corpus: Path, model: Path, pairs: list[rejoinder.Pair], work: Path) -> None:
-    write_jsonl(work / "posts.jsonl", pairs)
+    write_pairs(work / "posts.jsonl", pairs)
     choose = ["reply", model, pairs[0].post, "-n", 3, "--candidates", work / "candidates.jsonl"]
     commands = {
         "--help": (9, ["--help"]),
@@ -104,7 +104,7 @@ def main() -> None:
     product.report("candidates", count=len(candidates))
     with tempfile.TemporaryDirectory() as folder:
         work, os.environ["XDG_CACHE_HOME"] = Path(folder), folder
-        write_jsonl(work / "candidates.jsonl", candidates)
+        write_pairs(work / "candidates.jsonl", candidates)
         on_the_command_line(arguments.corpus, arguments.model, pairs, work)
         in_python(rejoinder.load(arguments.model), pairs, work / "candidates.jsonl")
         if not arguments.no_training:

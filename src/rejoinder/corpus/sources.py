@@ -26,7 +26,8 @@ _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd|zip|tar|tgz|tbz2|txz)$"
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)")
 _NOT_TALK = re.compile(
     r"(^|/)(readme|licen[cs]e|copying|changelog)(\.\w+)?$|\.(jpe?g|png|gif|webp|heic|svg|tgs|mp[34]|m4a|mov|mkv|avi|webm"
-    r"|3gp|opus|ogg|aac|wav|pdf|docx?|pptx?|vcf|md|py|ipynb|sh|js|css|safetensors|pt|pkl|npy|log|bak|tmp|lock)$",
+    r"|3gp|opus|ogg|aac|wav|pdf|docx?|pptx?|vcf|md|py|ipynb|sh|js|css|log|bak|tmp|lock"
+    r"|safetensors|pt|pkl|npy|onnx|checkpoint)$",
     re.I,
 )
 # zipfile raises RuntimeError for a password, and its subclass NotImplementedError for an unknown method.

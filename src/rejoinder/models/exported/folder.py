@@ -28,7 +28,7 @@ MERGED_FOLDER = FolderKind(
 
 REQUIREMENTS = """\
 # To reply with this folder, without PyTorch. Then install rejoinder itself with pip's --no-deps.
-chardet>=7
+chardet>=7.8
 filelock>=3.25
 numpy>=2
 onnxruntime>=1.20
