@@ -12,6 +12,7 @@ lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 
 .venv/installed: EXTRAS = [dev]
 .venv/installed .venv-demo/installed: pyproject.toml constraints.txt

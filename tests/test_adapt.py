@@ -172,7 +172,7 @@ def test_a_labelled_file_gives_only_the_functions_own_pairs(bot, tmp_path):
         ({"function": "a\nb"}, "needs a name"),
         ({"steps": -1}, "steps"),
         ({"config": {"model": {"decoder": 3}}}, r"only \[adaptation\]"),
-        ({"data": "missing.csv"}, "no such file"),
+        ({"data": "missing.csv"}, "(?i)no such file"),
     ],
 )
 def test_bad_lessons_are_refused(bot, options, message):

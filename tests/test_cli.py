@@ -117,7 +117,7 @@ def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
         ("train broken.jsonl --out MODEL --force", "broken.jsonl, line 2"),
         ("train columns.csv --out new", '"customer", "staff"'),
         ("train few.jsonl --out new", "too few pairs"),
-        ("train . --out new", "no train.jsonl"),
+        ("train . --out new", "broken.jsonl, line 2"),
         ("train few.jsonl --out few.jsonl --force", "is a file"),
         ("train few.jsonl --out MODEL", "--force"),
         ("prepare few.jsonl --out MODEL --force", "never replaced"),

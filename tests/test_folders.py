@@ -133,6 +133,12 @@ def test_a_model_of_format_3_still_gives_its_replies_and_taught_functions():
     assert bot.model.label(["Why tea?"], "reply") == ["question.wh"] and bot.model.structure
 
 
+def test_a_model_of_format_4_still_gives_its_replies_and_masks():
+    bot, older = (rejoinder.load(Path(__file__).parent / "models" / f"format-{number}") for number in (4, 3))
+    assert bot.reply("I want tea.", function="exclamation")[0].text == "Wow, tea! 🎉"
+    assert bot.model.settings.text.mask and not older.model.settings.text.mask
+
+
 def test_function_names_stay_text_in_the_card(tmp_path):
     records = [{**record, "reply_function": "<img src=x>|[a](b)"} for record in toy_records()[:30]]
     rejoinder.train(write_jsonl(tmp_path / "a.jsonl", records), out=tmp_path / "bot", steps=1, config=SMALL, quiet=True)

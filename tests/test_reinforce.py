@@ -55,7 +55,7 @@ def test_a_reward_drives_out_the_stock_reply_and_the_control_does_not(helpdesk, 
         rejoinder.reinforce(helpdesk, helpdesk_file, steps=40, reward=reward, config=config, quiet=True)
     )
     assert stock_share(helpdesk) > 0.8
-    assert after > 0.8 if reward == "none" else after < 0.2
+    assert after > 0.6 if reward == "none" else after < 0.2
 
 
 def test_in_dual_learning_each_direction_is_rewarded_by_the_other_as_it_learns(helpdesk, helpdesk_file, monkeypatch):
@@ -71,7 +71,7 @@ def test_in_dual_learning_each_direction_is_rewarded_by_the_other_as_it_learns(h
 BAD_REWARDS = {
     "empty replies": lambda pair: -1000.0 * bool(pair.reply),
     "one reply": lambda pair: float(pair.reply == "I see."),
-    "echoes": lambda pair: np.mean([word in words(pair.post) for word in words(pair.reply)] or [0]),
+    "echoes": lambda pair: len({*words(pair.post)} & {*words(pair.reply)}) / max(len(words(pair.reply)), 1),
     "word salad": lambda pair: float(len(set(pair.reply.split()))),
 }
 

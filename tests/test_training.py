@@ -130,6 +130,28 @@ def test_the_schedule_fills_a_time_budget(monkeypatch):
     assert max(rates) > 0.95 and rates[0] < 0.05 and 0 < rates[-1] < 0.03
 
 
+def test_the_published_rate_is_level_and_decays_at_each_stall():
+    class Slope(Bowls):
+        def losses(self, batch, progress):
+            self.progress.append(self.weights["a"]["w"].item())
+            return Outcome({"a": -self.weights["a"]["w"].sum()}, {})
+
+    slope = Slope(scripted=[5, 4, 4.5, 3, 3, 1])
+    run(slope, Budget(None, 60), rate=1.0, decay=0.5, patience=9)
+    assert np.diff(slope.progress)[::10].tolist() == [1, 1, 1, 0.5, 0.5, 0.25]
+
+
+def test_word2vec_starts_tokens_of_one_kind_near_each_other(corpus_file):
+    def kinship(word2vec):
+        config = {"model": SMALL["model"] | {"word2vec": word2vec}, "training": {"rate": 1e-7}}
+        model = rejoinder.train(corpus_file, steps=1, reward="none", config=config, quiet=True).model
+        tokens = [ids[0] for ids in model.codec.tokenizer.encode(["tea", "rice", "jazz", "golf", "soup", "cake"])]
+        vectors = torch.nn.functional.normalize(model.backbone.weights["embedding.tokens"][tokens])
+        return torch.pdist(vectors).mean()
+
+    assert kinship(True) < kinship(False) / 2
+
+
 def test_a_small_corpus_stops_long_before_its_budget(tmp_path):
     chance = random.Random(0)
     noise = [{"post": f"post {n}", "reply": " ".join(chance.choices("abcdefgh", k=6))} for n in range(100)]

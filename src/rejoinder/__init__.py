@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rejoinder.api.exporting import export
     from rejoinder.api.loading import load
     from rejoinder.api.rating import rate
+    from rejoinder.api.reproducing import reproduce
     from rejoinder.api.scoring import score
     from rejoinder.api.serving import serve
     from rejoinder.api.training import adapt, reinforce, train
@@ -35,6 +36,7 @@ __all__ = [
     "prepare",
     "rate",
     "reinforce",
+    "reproduce",
     "score",
     "serve",
     "train",
@@ -55,6 +57,7 @@ _HOMES = {
     "export": "api.exporting",
     "load": "api.loading",
     "rate": "api.rating",
+    "reproduce": "api.reproducing",
     "serve": "api.serving",
     "score": "api.scoring",
 }

@@ -48,6 +48,7 @@ class ModelSettings:
     task_embedding: Literal["parts", "pairs"] = "parts"  # a part for each side's function, or one for each pairing
     tied: bool = True  # one table embeds posts and replies and scores the next token
     clusters: bool = True  # a two-level softmax over frequent and rare tokens
+    word2vec: bool = False  # start the embeddings from it, and not at random
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class DecodingSettings:
 class TrainingSettings:
     optimizer: Literal["adamw", "sgd"] = "adamw"
     rate: float = _number(0.01, 1e-7, 100.0)
+    decay: float = _number(1.0, 0.01, 1.0)  # below 1, the rate ignores the budget and falls by this factor when stalled
     embedding_rate: float = _number(1.3, 0.0, 100.0)  # a multiple of `rate`
     weight_decay: float = _number(0.1, 0.0, 10.0)
     clip: float = _number(1.0, 1e-3, 1e6)
@@ -107,6 +109,8 @@ class CoherenceSettings:
 class MetaSettings:
     share: float = _number(0.3, 0.01, 1.0)  # of the reply model's budget; likelihood has the rest, and goes first
     second_order: bool = True
+    attention: bool = True  # SML's, over the training tasks
+    gate: bool = True  # SML's, on the weights that adapt
     tasks: tuple[str, ...] = ()  # each as "post function>reply function"; with none, the commonest
     tasks_a_step: int = _number(3, 1, 256)
     support: int = _number(16, 1, 4096)  # pairs for a task's inner steps

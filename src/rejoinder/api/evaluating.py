@@ -93,7 +93,7 @@ def evaluate(
         reporter.note(f"The judge is {chosen_judge.name}.")
     options = {"decoding": decoding, "seed": seed, "candidates": candidates}
     systems = [_system(bot.name, bot, reporter, steering and candidates is None, **options) for bot in bots]
-    comparison = compare(systems, corpus.train, chosen, hits, chosen_judge)
+    comparison = compare(systems, corpus.train, chosen, hits * len(chosen), chosen_judge)
     if report is not None:
         from rejoinder.evaluation.report.comparison import comparison_sections
 
@@ -130,7 +130,7 @@ def demo(
         _system(bot.name, bot, Reporter(quiet)),
         _system("likelihood alone", bot, Reporter(quiet), decoding="beam"),
     ]
-    return bot, compare(systems, corpus.train, spread(corpus.test, 1000), hits=False, judge=None).rows
+    return bot, compare(systems, corpus.train, spread(corpus.test, 1000), hit_posts=0, judge=None).rows
 
 
 def listed(models: Models) -> Sequence[Bot | PathName]:
@@ -147,10 +147,10 @@ def held_out(corpus: Corpus, split: str | None) -> tuple[str, Sequence[Pair]]:
 
 def best_replies(bot: Bot, posts: Sequence[Pair], reporter: Reporter, **options: Any) -> list[str]:
     """Empty where the model has none."""
-    return [found[0] if found else "" for found in _answer(bot, posts, 1, reporter, **options)]
+    return [found[0] if found else "" for found in replies_in_parts(bot, posts, 1, reporter, **options)]
 
 
-def _answer(bot: Bot, posts: Sequence[Pair], n: int, reporter: Reporter, **options: Any) -> list[list[str]]:
+def replies_in_parts(bot: Bot, posts: Sequence[Pair], n: int, reporter: Reporter, **options: Any) -> list[list[str]]:
     parts = reporter.in_parts(posts, bot.model.backbone.most_rows // (4 * n) + 1, "Replying")
     return [[reply.text for reply in found] for part in parts for found in bot.reply_many(part, n=n, **options)]
 
@@ -161,4 +161,6 @@ def _system(name: str, bot: Bot, reporter: Reporter, steering: bool = False, **o
     def steer(posts: Sequence[Pair], function: str) -> list[str]:
         return best_replies(bot, posts, reporter, function=function, **options)
 
-    return System(name, bot.model, partial(_answer, bot, reporter=reporter, **options), steer if steering else None)
+    return System(
+        name, bot.model, partial(replies_in_parts, bot, reporter=reporter, **options), steer if steering else None
+    )

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from rejoinder.cli.commands import data, evaluating, exporting, rating, replying, serving, training
+from rejoinder.cli.commands import data, evaluating, exporting, rating, replying, reproducing, serving, training
 from rejoinder.errors import RejoinderError
 
 app = typer.Typer(
@@ -29,6 +29,7 @@ for command in (
     rating.rate,
     serving.serve,
     exporting.export,
+    reproducing.reproduce,
 ):
     app.command()(command)
 

@@ -5,14 +5,16 @@ import re
 EMAIL, NUMBER = "[email]", "[number]"
 
 _LETTER = r"[^\W\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af]"  # not of a script that runs on without a space
-_LABEL = rf"{_LETTER}(?:{_LETTER}|-){{0,62}}"
-_NAME = rf"(?<!{_LETTER}){_LETTER}(?:{_LETTER}|[.+%'-]){{0,127}}"
+_LABEL = rf"{_LETTER}(?:{_LETTER}|-){{0,62}}+"
 _SPELLED_AT, _SPELLED_DOT = (rf" ?[\[(]{word}[\])] ?" for word in ("at", "dot"))
-_EMAIL = re.compile(
-    rf"{_NAME}(?:[@＠]|{_SPELLED_AT})(?:{_LABEL}(?:[.．]|{_SPELLED_DOT})){{1,8}}(?!\d){_LETTER}{{2,24}}"
-    rf"|{_NAME} ?[@＠] ?(?:{_LABEL} ?\. ?){{1,4}}(?:com|org|net|edu|gov|cn|uk|de|fr|io)(?![a-z])",  # tokenized text
+# It matches every word, with a domain or without: going back into a word to try again would take quadratic time.
+_WORD_OR_EMAIL = re.compile(
+    rf"{_LETTER}(?:{_LETTER}|[.+%'-])*+(?P<domain>"
+    rf"(?:[@＠]|{_SPELLED_AT})(?:{_LABEL}(?:[.．]|{_SPELLED_DOT})){{1,8}}(?!\d){_LETTER}{{2,24}}"
+    rf"| ?[@＠] ?(?:{_LABEL} ?\. ?){{1,4}}(?:com|org|net|edu|gov|cn|uk|de|fr|io)(?![a-z]))?",  # tokenized text
     re.IGNORECASE,
 )
+_AT = re.compile(r"[@＠]|[\[(]at[\])]", re.IGNORECASE)
 
 _YEAR, _DAY, _MONTH = r"(?:19|20)\d\d", r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
 _CLOCK = r"(?:[01]?\d|2[0-4])"
@@ -78,7 +80,9 @@ def masked(text: str) -> str:
     """Prices, dates and times stay."""
     if not _SUSPECT.search(text):
         return text
-    return _NUMBERS.sub(_judged, _EMAIL.sub(EMAIL, text))
+    if _AT.search(text):
+        text = _WORD_OR_EMAIL.sub(lambda found: EMAIL if found["domain"] else found[0], text)
+    return _NUMBERS.sub(_judged, text)
 
 
 def _judged(found: re.Match[str]) -> str:

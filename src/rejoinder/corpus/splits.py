@@ -140,7 +140,7 @@ def _assigned(gathered: _Gathered) -> Splits:
     if not len(rows) and _VALID not in splits:
         rows, count = (splits == _TRAIN).nonzero()[0], 1
     keys = gathered.groups[rows]
-    if len(np.unique(keys)) <= count:
+    if np.count_nonzero(np.diff(np.sort(keys))) < count:
         keys = group_keys(masked(pair.post) for pair in Pairs(gathered.store, rows))
     splits[rows] = hold_out(keys, count)
     return splits
@@ -154,13 +154,21 @@ def _settle_repeats(splits: Splits, gathered: _Gathered, account: Account) -> di
         for other in (other for other in range(len(SPLITS)) if other != number):
             prior = identities[(splits == other) & (given | (other < number))]
             rows = ((splits == number) & ~given).nonzero()[0]
-            if len(rows := rows[np.isin(identities[rows], prior)]):
+            if len(rows := rows[_among(identities[rows], prior)]):
                 splits[rows] = _DROPPED
                 account.dropped[f"repeats a {SPLITS[other]} pair"] += len(rows)
         earlier = identities[given & (splits < number)]
-        if repeated := int(np.isin(identities[given & (splits == number)], earlier).sum()):
+        if repeated := int(_among(identities[given & (splits == number)], earlier).sum()):
             overlap[split] = repeated
     return overlap
+
+
+def _among(values: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """`np.isin`, which takes seconds over millions of values even where the other side is empty."""
+    if not len(values) or not len(others):
+        return np.zeros(len(values), dtype=bool)
+    ordered = np.sort(others)
+    return ordered[np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)] == values
 
 
 def _renamed(pairs: Iterable[Pair], split: str) -> Iterator[Pair]:

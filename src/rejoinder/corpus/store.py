@@ -6,7 +6,8 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
-from typing import overload
+from functools import partial
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +18,14 @@ from rejoinder.errors import RejoinderError
 BLOCK = 4096  # pairs
 _BYTES_IN_MEMORY = 64 * 2**20
 _STABLE_MARSHAL = 2  # later versions depend on which strings happen to be shared
+_as_pair = partial(tuple.__new__, Pair)  # several times as quick as Pair._make
 
 
 class Store:
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._ends, self._lock, self._last = [0], threading.Lock(), (-1, list[Pair]())
+        self._ends, self._lock, self._last = [0], threading.Lock(), (-1, list[tuple[Any, ...]]())
         self.digest = hashlib.sha256()
 
     def add(self, block: Sequence[Pair]) -> None:
@@ -39,12 +41,12 @@ class Store:
                 "Free some space there, or set TMPDIR to another folder."
             ) from error
 
-    def block(self, number: int) -> list[Pair]:
+    def columns(self, number: int) -> list[tuple[Any, ...]]:
+        """A block's values, by field."""
         with self._lock:
             if self._last[0] != number:
                 self._file.seek(self._ends[number])
-                columns = marshal.loads(self._file.read(self._ends[number + 1] - self._ends[number]))
-                self._last = number, list(map(Pair._make, zip(*columns, strict=True)))
+                self._last = number, marshal.loads(self._file.read(self._ends[number + 1] - self._ends[number]))
             return self._last[1]
 
 
@@ -65,8 +67,9 @@ class Pairs(Sequence[Pair]):
         if isinstance(place, slice):
             return Pairs(self.store, self.rows[place])
         number, offset = divmod(int(self.rows[place]), BLOCK)
-        return self.store.block(number)[offset]
+        return Pair._make(column[offset] for column in self.store.columns(number))
 
     def __iter__(self) -> Iterator[Pair]:
         for rows in np.split(self.rows, np.diff(self.rows // BLOCK).nonzero()[0] + 1) if len(self) else ():
-            yield from map(self.store.block(int(rows[0]) // BLOCK).__getitem__, (rows % BLOCK).tolist())
+            block = list(zip(*self.store.columns(int(rows[0]) // BLOCK), strict=True))
+            yield from map(_as_pair, map(block.__getitem__, (rows % BLOCK).tolist()))

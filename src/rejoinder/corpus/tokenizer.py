@@ -29,7 +29,6 @@ _BYTE_NAMES = [f"<0x{byte:02X}>" for byte in range(256)]
 _PIECE = r" ?[\p{L}\p{M}]{1,32}|['’]\p{Ll}{1,2}(?!\p{L})| ?\p{N}{1,3}| ?[^\s\p{L}\p{M}\p{N}]{1,8}|\s"
 # A first word gets a space, to be the same token as in mid-sentence. Scripts written without spaces get none.
 _SPACED_START = re.compile(r" *[^\W\u0e00-\u0eff\u2e80-\u9fff]")
-_WORD = re.compile(r" [^ ]*|[^ ]+")
 _MANY_TEXTS, _MANY_WORDS, _MOST_WORDS = 1000, 4, 100_000  # in a call; in a text; remembered
 _SAMPLE_CHARACTERS = 2_000_000
 _TEXTS_AT_ONCE = 50_000
@@ -79,11 +78,17 @@ class Tokenizer:
         if len(marked) < _MANY_TEXTS or sum(text.count(" ") for text in marked) < _MANY_WORDS * len(marked):
             return self._encoded(marked)
         # No token reaches across the start of a space, so a word that comes again need only be looked up.
-        split = list(map(_WORD.findall, marked))
         known = self._words = self._words if len(self._words) < _MOST_WORDS else {}
-        new = list(set(chain.from_iterable(split)).difference(known))
-        known.update(zip(new, self._encoded(new), strict=True))
-        return [list(chain.from_iterable(map(known.__getitem__, words))) for words in split]
+        new = list(set(" ".join(marked).split(" ")).difference(known))
+        known.update(zip(new, self._encoded([" " + word for word in new]), strict=True))
+        starts = iter(self._encoded([text.partition(" ")[0] for text in marked if text[:1] != " "]))
+        found = []
+        for text in marked:
+            tokens = next(starts) if text[:1] != " " else []
+            for word in text.split(" ")[1:]:
+                tokens += known[word]
+            found.append(tokens)
+        return found
 
     def _encoded(self, texts: list[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._backend.encode_batch_fast(texts)]

@@ -34,10 +34,11 @@ class Comparison(NamedTuple):
     rows: list[Row]  # for each system, then for the human replies and the three other baselines
     posts: list[str]
     replies: list[list[str]]  # each row's to the posts, as they were measured
+    measures: list[dict[str, Measure]]  # each row's on those posts, to resample again
 
 
 def compare(
-    systems: Sequence[System], train: Sequence[Pair], test: Sequence[Pair], hits: bool, judge: Judge | None
+    systems: Sequence[System], train: Sequence[Pair], test: Sequence[Pair], hit_posts: int, judge: Judge | None
 ) -> Comparison:
     posts, human = [pair.post for pair in test], len(systems)
     replies = [(system.name, [found[0] if found else "" for found in system.answer(test, 1)]) for system in systems]
@@ -62,13 +63,13 @@ def compare(
         if system.model.codec.tokenizer.to_json() != systems[0].model.codec.tokenizer.to_json():
             for measure in [name for name in row.differences if name.startswith("perplexity")]:
                 del row.differences[measure]  # perplexities compare only under one tokenizer
-    if hits:
-        found = Hits(train, len(test))
+    if hit_posts:
+        found = Hits(train, min(hit_posts, len(test)))
         _add(rows, [(system.name, found(system.answer(found.pairs, REPLIES))) for system in systems], len(found.pairs))
     if any(system.steer and system.model.functions for system in systems):
         _add_steering(rows, systems, CorpusJudges(train), test)
     rows = [replace(row, bleu_signature=bleu.signature) for row in rows]
-    return Comparison(systems, rows, posts, [texts for _, texts in replies])
+    return Comparison(systems, rows, posts, [texts for _, texts in replies], measures)
 
 
 def _add_steering(rows: list[Row], systems: Sequence[System], judges: CorpusJudges, test: Sequence[Pair]) -> None:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from rejoinder.evaluation.intervals import Interval, Row
 
 ACCURACY = "function_accuracy"
+COPIES = "example_copies"
 BY_FUNCTION = f"{ACCURACY}:"  # before a function's name
 STAR = "* differs from the first row (paired bootstrap)."
 
@@ -31,6 +32,7 @@ GROUPS = {
         "distinct_2": Heading("distinct-2", ".3f", "varied word pairs"),
         "top_10_share": Heading("top-10 share", ".1%", "stock replies"),
         "copy_rate": Heading("copy rate", ".1%", "echoes the post"),
+        COPIES: Heading("example\ncopies", ".1%", "equals a reply that it was taught from"),
         "repetition": Heading("repetition", ".1%", "repeats itself"),
         "length": Heading("length", ".1f", "words a reply"),
     },

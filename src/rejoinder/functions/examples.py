@@ -23,7 +23,7 @@ Examples = str | os.PathLike[str] | Iterable[Pair | tuple[str, str]]
 class Lesson(NamedTuple):
     function: str
     examples: list[Pair]
-    lent: list[Pair]  # for their posts alone
+    lent: Sequence[Pair]  # for their posts alone
     steps: int | None
     seed: int
 
@@ -47,7 +47,7 @@ class Lesson(NamedTuple):
         return cls(name, pairs, _lent(data), steps, seed)
 
 
-def _lent(data: str | os.PathLike[str] | Corpus | None) -> list[Pair]:
+def _lent(data: str | os.PathLike[str] | Corpus | None) -> Sequence[Pair]:
     """A folder's test split is left unread, for `evaluate`."""
     if data is None or isinstance(data, Corpus):
         return data.train if data else []

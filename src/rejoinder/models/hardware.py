@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ DEVICES = ("auto", "cpu", "cuda")
 ROWS_WORTH_THREADS = 64
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's malloc.h
+_KERNELS_KEPT = 64
 
 
 def choose_device(name: str) -> torch.device:
@@ -59,7 +61,13 @@ def threads_for(rows: int) -> Iterator[None]:
 
 
 def keep_freed_memory() -> None:
-    """Have glibc reuse freed tensors' memory. By default it returns each to the system, and every step refaults it."""
+    """Have glibc reuse freed tensors' memory. By default it returns each to the system, and every step refaults it.
+
+    Also keep few of oneDNN's kernels, of which bf16 makes one for every shape. Batches seldom repeat a shape, and the
+    usual 1,024 in each of two caches take a gigabyte. Both read their variable when they are first used.
+    """
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, str(_KERNELS_KEPT))
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)

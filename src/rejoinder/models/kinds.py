@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Protocol
 
 from rejoinder.corpus.batches import Integers
@@ -68,6 +69,8 @@ class _LstmKind:
         settings = Settings.load(config)
         if settings.lora != Settings().lora:
             raise RejoinderError("The [lora] settings are for a pretrained model. Leave them out, or add --backbone.")
+        if settings.model.word2vec and not find_spec("gensim"):
+            raise Unavailable('model.word2vec needs the extra "paper". Install it with: pip install "rejoinder[paper]"')
         return settings
 
     def better_base(self, replies: list[str], pairs: int) -> str | None:

@@ -27,16 +27,15 @@ def embeddings_of(backbone: Backbone, tasks: Sequence[Task]) -> Tensor:
     return backbone.task_embeddings(posts, replies)
 
 
-def initial_structure(backbone: Backbone, tasks: Sequence[Task], which: str) -> dict[str, Tensor]:
+def initial_structure(
+    backbone: Backbone, tasks: Sequence[Task], which: str, attends: bool = True, gates: bool = True
+) -> dict[str, Tensor]:
     """It starts near the identity, so that a model that has been trained loses nothing."""
     like = embeddings_of(backbone, tasks).detach()
     size, rows = like.size(1), sum(map(len, adapting_weights(backbone, which).values()))
-    return {
-        "fuse": torch.eye(size, 2 * size).to(like),  # W_f
-        "mix": like.new_zeros(size, 2 * size),  # W_g
-        "gate": like.new_zeros(rows, size),  # W_p
-        "gate_bias": like.new_zeros(rows),
-    }
+    attending = {"fuse": torch.eye(size, 2 * size).to(like), "mix": like.new_zeros(size, 2 * size)}  # W_f and W_g
+    gating = {"gate": like.new_zeros(rows, size), "gate_bias": like.new_zeros(rows)}  # W_p and b
+    return (attending if attends else {}) | (gating if gates else {})
 
 
 def attention(embeddings: Tensor, training: Tensor) -> Tensor:
@@ -62,7 +61,8 @@ def starting_weights(
 ) -> dict[str, Tensor]:
     """For a task whose embedding is `wanted`, and whose pairs' functions give `fed`. Only SML has a `structure`."""
     weights = adapting_weights(backbone, which)
-    if structure:
+    if "fuse" in structure:
         wanted = attended(structure, wanted, embeddings_of(backbone, tasks))
+    if "gate" in structure:
         weights = gated(structure, weights, wanted)
     return (weights | {TASK_SHIFT: wanted - fed}) if wanted.numel() else weights

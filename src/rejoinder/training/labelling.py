@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +43,7 @@ def rows_to_label(total: int, seconds: float, generator: np.random.Generator) ->
 
 
 def pairs_at(pairs: Sequence[Pair], rows: Integers) -> Iterator[Pair]:
-    return compress(pairs, np.bincount(rows, minlength=len(pairs)).tolist())
+    return map(pairs.__getitem__, rows.tolist())
 
 
 class Labelling:

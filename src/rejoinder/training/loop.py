@@ -12,7 +12,7 @@ from rejoinder.training.objective import Collapse, Objective, Outcome, Progress
 from rejoinder.training.records import Best, Entry, Tally
 from rejoinder.training.stage import Stage
 from rejoinder.training.trees import copied
-from rejoinder.training.updates import Updater, schedule
+from rejoinder.training.updates import Updater, decayed, schedule
 
 _MOST_SKIPPED_IN_A_ROW = 20
 
@@ -47,7 +47,7 @@ class Loop:
         reporter: Reporter,
     ) -> None:
         self.stage, self.objective, self.batches, self.pace = stage, objective, batches, pace
-        self.patience, self.reporter, self.ranks = settings.patience, reporter, stage.journal.ranks
+        self.settings, self.reporter, self.ranks = settings, reporter, stage.journal.ranks
         self.updaters = {name: Updater(weights, settings) for name, weights in objective.weights.items()}
         self.averages = {name: updater.average for name, updater in self.updaters.items()}
         self.best, self.tally, self.log = Best(copied(self.averages)), Tally(), list[Entry]()
@@ -76,7 +76,9 @@ class Loop:
         tally, batch = self.tally, next(self.batches)
         self.stage.dice.turn_to(self.stage.place, tally.steps, ranks=self.ranks)
         outcome = self.objective.losses(batch, Progress(tally.pairs / self.pace.epoch, tally.spent, self.ranks))
-        tally.count(batch, outcome, taken=self._update(outcome, schedule(tally.steps, tally.spent)))
+        decay = self.settings.decay
+        multiplier = schedule(tally.steps, tally.spent) if decay == 1 else decayed(decay, self.log)
+        tally.count(batch, outcome, taken=self._update(outcome, multiplier))
 
     def _update(self, outcome: Outcome, multiplier: float) -> bool:
         """Every gradient is taken before any weight moves, since the losses may share a graph."""
@@ -109,7 +111,7 @@ class Loop:
             )
             return False
         self.best.offer(self.averages, self.log)
-        if stops := self.tally.spent < 1 and self.best.is_stale(self.log, self.patience):
+        if stops := self.tally.spent < 1 and self.best.is_stale(self.log, self.settings.patience):
             self.reporter.note(f"{self.stage.title} stops early: the held-out pairs have stopped improving.")
         return not stops
 

@@ -25,7 +25,8 @@ def check_tasks(method: str, tasks: list[Task], train: Batch) -> None:
 def meta_train(run: Run, stage: Stage, method: str) -> None:
     model, tasks, settings = run.model, run.model.knowledge.tasks, run.model.settings
     if method == "sml":
-        model.structure.update(initial_structure(model.backbone, tasks, settings.adaptation.weights))
+        parts = settings.meta.attention, settings.meta.gate
+        model.structure.update(initial_structure(model.backbone, tasks, settings.adaptation.weights, *parts))
     learner, valid = Learner(model.backbone, model.structure, tasks, settings), run.held_out(stage, 50)
     episodes = Episodes(run.train, learner, run.generator)
     anchor, ordinary = run.likelihood(valid, settings.training)

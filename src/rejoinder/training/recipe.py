@@ -23,6 +23,7 @@ from rejoinder.training.run import Run
 from rejoinder.training.seeds import Dice
 from rejoinder.training.stage import Stage
 from rejoinder.training.staging import Plan, follow
+from rejoinder.training.word2vec import learn_word2vec
 
 _VECTORS = Plan("cosine", "Word vectors", scorers.learn_vectors, 1.5, 0.02)
 _SCORERS = [
@@ -49,6 +50,8 @@ def train_model(
     plans = _reply_plans(order.method, settings.meta.share)
     if "none" not in rewards:
         plans = [_VECTORS, *plans, *_SCORERS, _CALIBRATION]
+    if settings.model.word2vec:
+        plans.insert(0, Plan("word2vec", "word2vec", learn_word2vec, 3, 0.05))
     if not {"none", "auto"} & set(rewards):
         plans += [_reinforcement(rewards, 25, 0.25), _CALIBRATION]
     with dice.borrowed():
@@ -76,7 +79,7 @@ def train_model(
 def reinforce_model(start: Model, corpus: Corpus, order: Order, reporter: Reporter, journal: Journal) -> Model:
     """A copy of the model, trained on the rewards after learning any scorer that it lacks. ("none",) is the control."""
     settings, rewards = order.settings, order.rewards
-    if not settings.training.hidden_posts and "none" not in rewards:
+    if not settings.training.hidden_posts and not start.scorers and "none" not in rewards:  # new scorers need them
         settings = replace(settings, training=replace(settings.training, hidden_posts=TrainingSettings.hidden_posts))
     summary = start.summary | {"reward": "+".join(rewards)}
     model = replace(start, backbone=frozen_copy(start.backbone), settings=settings, summary=summary)

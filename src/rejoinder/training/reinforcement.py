@@ -1,5 +1,6 @@
 """The coherence objectives: one policy, two that reward each other, or a policy against a discriminator."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -113,6 +114,11 @@ class AdversarialObjective(PolicyObjective):
     def remember(self, memory: Any) -> None:
         policies, self.policy_is_next = memory
         super().remember(policies)
+
+
+def steps_for_policy_updates(count: int) -> int:
+    """The steps of adversarial learning in which the policy takes about this many."""
+    return math.ceil(2 * count / (1 - _DISCRIMINATOR_ALONE)) + 1
 
 
 def discriminator_loss(discriminator: Discriminator, human: Batch, drawn: Batch) -> tuple[Tensor, float]:

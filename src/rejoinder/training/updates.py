@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import torch
@@ -21,6 +21,12 @@ _AVERAGED_SHARE = 0.08  # of the steps so far
 def schedule(step: int, spent: float) -> float:
     """The learning rate's multiplier: up over the first steps, level, then straight down to 0 at the budget's end."""
     return max(min((step + 1) / _WARM_UP_STEPS, 1.0, (1 - spent) / _DECAY_SHARE), 0.0)
+
+
+def decayed(decay: float, log: Sequence[Mapping[str, Any]]) -> float:
+    """The published multiplier: times `decay` at each validation that is no better than the one before."""
+    losses = [entry["valid_loss"] for entry in log if "valid_loss" in entry]
+    return decay ** sum(later >= earlier for earlier, later in pairwise(losses))
 
 
 class Updater:

@@ -1,0 +1,62 @@
+"""`reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import rejoinder
+from rejoinder.cli.options import CORPUS_HELP, AsJson, Device, Force, Quiet
+from rejoinder.cli.reading import reads_files
+from rejoinder.corpus.reading import Reading
+
+
+@reads_files
+def reproduce(
+    experiment: Annotated[str, Argument(metavar="coherence|functions", help="Zhang et al. 2018, or Gao et al. 2020.")],
+    data: Annotated[Path, Option(metavar="CORPUS", help=CORPUS_HELP)],
+    out: Annotated[Path, Option(metavar="FOLDER", help="For the results, the report and the models.")],
+    budget: Annotated[
+        str, Option(metavar="quick|cpu|paper", help="Three minutes, an hour, or a day on a GPU.")
+    ] = "cpu",
+    ratings: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="People's ratings, for coherence's Table 1.")
+    ] = None,
+    task: Annotated[
+        list[str] | None, Option(metavar="POST>REPLY", help="A task to learn. [default: by frequency]")
+    ] = None,
+    judge: Annotated[bool, Option(help="Lift and fluency, if the extra 'pretrained' is installed.")] = True,
+    steps: Annotated[int | None, Option(help="Updates for every model, in place of its minutes.")] = None,
+    seed: Annotated[int, Option(help="Sets the first weights, the batches and the examples.")] = 0,
+    device: Device = "auto",
+    force: Force = False,
+    quiet: Quiet = False,
+    as_json: AsJson = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Run a paper's whole experiment, and set its claims beside what was measured."""
+    from rejoinder.cli.output import print_json, printable
+
+    results = rejoinder.reproduce(
+        experiment,
+        data=data,
+        out=out,
+        budget=budget,
+        ratings=ratings or (),
+        tasks=task or (),
+        judge=judge,
+        steps=steps,
+        seed=seed,
+        device=device,
+        force=force,
+        quiet=quiet,
+        **reading,
+    )
+    for claim in results["claims"]:
+        if as_json:
+            print_json(claim)
+        else:
+            print(printable(f"{claim['verdict']:13}{claim['claim']}, by {claim['measure'].replace('_', ' ')}"))
+    if not as_json:
+        print(printable(f"The tables are in {out / 'results.md'} and {out / 'report.html'}."))

@@ -1,0 +1,1 @@
+"""The papers' experiments, each from a corpus to tables."""
