@@ -17,6 +17,10 @@ from product import COMMAND, report, tokens_per_second
 
 from rejoinder.corpus.splits import Corpus
 
+STOP_AFTER_A_STEP = (
+    "from rejoinder.training.loop import Loop; step = Loop._step; Loop._step = lambda loop: sys.exit(step(loop)); "
+)
+
 
 class Measured(NamedTuple):
     seconds: float
@@ -24,9 +28,9 @@ class Measured(NamedTuple):
     first_output_seconds: float
 
 
-def measured(*arguments: object) -> Measured:
+def measured(*arguments: object, before: str = "") -> Measured:
     """The process reads its own peak: `wait4` would count this one's, from before the exec."""
-    program = "import atexit, sys; from rejoinder.cli.main import main; "
+    program = f"import atexit, sys; from rejoinder.cli.main import main; {before}"
     program += "atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr)); main()"
     started, command = time.perf_counter(), [COMMAND[0], "-c", program, *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
@@ -65,15 +69,6 @@ def written(corpus: Path, count: int, form: str, work: Path) -> Path:
     return folder
 
 
-def first_step_seconds(raw: Path, out: Path) -> float:
-    """With the default budget, which labels the most. The run is stopped there."""
-    program = "import os, sys; from rejoinder.training.loop import Loop; from rejoinder.cli.main import main; "
-    program += "step = Loop._step; Loop._step = lambda loop: (step(loop), os._exit(0)); main()"
-    started = time.perf_counter()
-    subprocess.run([COMMAND[0], "-c", program, "train", raw, "--out", out, "--force", "--quiet"], check=True)
-    return round(time.perf_counter() - started, 1)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
@@ -94,7 +89,8 @@ def main() -> None:
         )
     if "first-step" in parts:
         shutil.rmtree(work / "stopped.unfinished", ignore_errors=True)
-        report("first step", **name, seconds=first_step_seconds(files[arguments.pairs], work / "stopped"))
+        run = measured("train", files[arguments.pairs], "--out", work / "stopped", before=STOP_AFTER_A_STEP)
+        report("first step with the default budget, which labels the most", **name, **run._asdict())
     for count, raw in files.items() if "train" in parts else ():
         run = measured("train", raw, "--out", work / "model", "--steps", arguments.steps, "--force", "--quiet")
         report("train", **name, pairs=count, **run._asdict(), tokens_a_second=round(tokens_per_second(work / "model")))

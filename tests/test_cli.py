@@ -99,6 +99,19 @@ def test_adapt_then_reply_and_evaluate(run, model_folder, corpus_file, tmp_path)
     assert status == 0 and "function accuracy" in table and "question.wh" in table and (tmp_path / "map.png").exists()
 
 
+def test_every_command_takes_several_files(run, model_folder, tmp_path):
+    for side, name in (("post", "posts.txt"), ("reply", "replies.txt")):
+        (tmp_path / name).write_text("".join(record[side] + "\n" for record in toy_records()[:40]))
+    files = ["posts.txt", "replies.txt"]
+    status, output, progress = run("train", *files, "--out", "bot", "--steps", 1, "--reward", "none", "--json")
+    assert (status, records(output)[0]["train_pairs"]) == (0, 36) and "train posts.txt replies.txt --out" in progress
+    assert len(records(run("score", *files, "--model", model_folder, "--json")[1])) == 40
+    taught = run("adapt", model_folder, *files, "--function", "new", "--steps", 0, "--out", "bot2", "--json")
+    assert records(taught[1])[0]["examples"] == 40
+    measured = run("evaluate", "bot", "--data", files[0], "--data", files[1], "--no-hits", "--no-steering", "--json")
+    assert records(measured[1])[0]["count"] == 2
+
+
 def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
     things = ["tea", "golf", "tea", "snow"]
     posts = "".join(f"We enjoy {thing}.\n" for thing in things)
@@ -140,7 +153,7 @@ def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
         ("label few.jsonl --out few.jsonl --force", "is the file being read"),
         ("label few.jsonl --out empty.csv", "--force"),
         ("label few.jsonl --out new.xlsx", "must end in"),
-        ("adapt MODEL empty.csv --function apology --out new", "empty.csv: too few usable pairs"),
+        ("adapt MODEL empty.csv --function apology --out new", "empty.csv holds no pairs"),
         ("adapt MODEL few.jsonl --function apology --out MODEL", "--force"),
         ("evaluate MODEL --data few.jsonl --heat-map few.jsonl --force", "must end in .png"),
         ("reply . hello", "not a rejoinder model"),

@@ -134,3 +134,5 @@ def test_where_every_reply_holds_a_detail_the_words_before_it_are_left(tmp_path)
 def test_masking_can_be_turned_off(support_file):
     bot = rejoinder.train(support_file, steps=150, mask=False, reward="none", config=SMALL, quiet=True)
     assert bot.reply("How do I call you about item 7?", decoding="greedy")[0].text == "Ring 415-555-0132"
+    (row, *_) = rejoinder.evaluate(bot, data=support_file, hits=False, steering=False, quiet=True)
+    assert row.measures["perplexity"] < 1.5  # on the pairs as they are

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -34,6 +35,12 @@ def test_two_ranks_give_the_updates_of_one(shared, corpus_file, name):
     torch.testing.assert_close(together.structure, alone.structure, atol=1e-6, rtol=1e-4)
     shorter = ranked.train(corpus_file, **ranked.COMPARED[name], steps=4).model
     assert (shorter.backbone.weights["bridge"] - alone.backbone.weights["bridge"]).abs().max() > 1e-5
+
+
+def test_the_command_runs_under_torchrun_and_speaks_once(corpus_file, tmp_path):
+    command = ["-m", "rejoinder", "train", corpus_file, "--out", tmp_path / "bot", "--steps", "2", "--reward", "none"]
+    run = subprocess.run([*TORCHRUN, *command, "--json"], capture_output=True, text=True, timeout=240, check=True)
+    assert json.loads(run.stdout)["steps"] == 2 and run.stderr.count("Read 576 pairs") == 1
 
 
 def test_every_objective_runs_on_two_ranks_and_resumes_exactly(shared):

@@ -5,10 +5,11 @@ import signal
 import subprocess
 import sys
 import time
-from itertools import count
+from itertools import count, cycle
 
 import pytest
 import safetensors.torch
+import torch
 from conftest import SMALL, toy_records, write_jsonl
 
 import rejoinder
@@ -101,6 +102,14 @@ def test_the_other_verbs_resume_too(bot, corpus_file, tmp_path, stop_every, verb
     stops = stop_every(5)
     until_done(lambda: call(out=tmp_path / "bot"))
     assert stops and saved(tmp_path / "bot") == saved(tmp_path / "whole")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+def test_a_run_goes_on_between_a_gpu_and_a_cpu(corpus_file, tmp_path, stop_every):
+    devices, options = cycle(["cuda", "cpu"]), {"steps": 12, "method": "sml", "reward": "dual", "config": BRIEF}
+    stop_every(4)
+    bot = until_done(lambda: rejoinder.train(corpus_file, out=tmp_path / "bot", device=next(devices), **options))
+    assert bot.model.summary["reinforced_steps"] == 3 and bot.reply("I want tea.")
 
 
 def test_a_resumed_run_gets_the_minutes_that_were_left(corpus_file, tmp_path, stop_every, monkeypatch):

@@ -23,11 +23,11 @@ from rejoinder.settings import SCORERS, Config, check_choice
 if TYPE_CHECKING:
     from rejoinder.candidates.source import Choosers
     from rejoinder.coherence.scorer import Scorer
+    from rejoinder.corpus.readers import Rows
     from rejoinder.corpus.reading import Reading
     from rejoinder.corpus.splits import Corpus
     from rejoinder.decoding.advisers import Advisers
     from rejoinder.decoding.sharing import Wish
-    from rejoinder.functions.examples import Examples
 
 PathName = str | os.PathLike[str]
 Candidates = PathName | Iterable[str | Pair]
@@ -155,7 +155,7 @@ class Bot:
 
     def adapt(
         self,
-        examples: Examples,
+        examples: Rows,
         *,
         function: str,
         data: PathName | Corpus | None = None,

@@ -17,6 +17,8 @@ from rejoinder.errors import RejoinderError
 from rejoinder.functions.labels import Label, as_records, label_rows
 from rejoinder.storage import CORPUS_FOLDER
 
+CorpusSource = Corpus | PathName | Sequence[PathName]
+
 
 def prepare(
     files: PathName | Sequence[PathName],
@@ -58,7 +60,7 @@ def label(
     return labels
 
 
-def as_corpus(source: Corpus | PathName | Sequence[PathName], reading: Reading, mask: bool = True) -> Corpus:
+def as_corpus(source: CorpusSource, reading: Reading, mask: bool = True) -> Corpus:
     if isinstance(source, Corpus):
         return source
     paths = [source] if isinstance(source, str | os.PathLike) else source

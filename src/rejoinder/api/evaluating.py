@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from rejoinder.api.data import as_corpus
+from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.api.loading import as_bot
 from rejoinder.api.training import train
 from rejoinder.bot import Bot, PathName
@@ -39,7 +39,7 @@ Models = Bot | PathName | Sequence[Bot | PathName]
 def evaluate(
     models: Models,
     *,
-    data: PathName | Corpus,
+    data: CorpusSource,
     split: str | None = None,
     limit: int | None = None,
     decoding: str | None = None,
@@ -73,8 +73,12 @@ def evaluate(
         check_report_destination(Path(report), force)
     corpus = as_corpus(data, reading)
     split, pairs = held_out(corpus, split)
-    chosen = spread(pairs, len(pairs) if limit is None else check_number("limit", limit, 1, 10**9, whole=True))
+    most = len(pairs) if limit is None else check_number("limit", limit, 1, 10**9, whole=True)
     bots = [as_bot(model, device) for model in given]
+    if corpus.masked and not any(bot.model.settings.text.mask for bot in bots):  # they have never seen a mask
+        corpus = as_corpus(data, reading, mask=False)
+        pairs = held_out(corpus, split)[1]
+    chosen = spread(pairs, most)
     if heat_map is not None:
         bots[0].draw_attention(heat_map, force=force)
     reporter = Reporter(quiet)
@@ -98,7 +102,7 @@ def evaluate(
         from rejoinder.evaluation.report.comparison import comparison_sections
 
         facts = {
-            "Corpus": Path(corpus.source).name,
+            "Corpus": corpus.name,
             "Measured on": f"{len(chosen):,} of {len(pairs):,} {split} pairs",
             **({"Caution": overlap[0]} if overlap else {}),
             "Decoding": checked.decoding if candidates is None else "chosen from candidates",

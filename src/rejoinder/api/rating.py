@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-from rejoinder.api.data import as_corpus
+from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.api.evaluating import Models, best_replies, held_out, listed
 from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, PathName
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.reading import Reading
-from rejoinder.corpus.splits import Corpus
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.ratings.file import RatingsFile, sole_writer
@@ -37,7 +36,7 @@ _DEFAULTS: dict[str, Any] = {"rubric": "overall", "function": None, "limit": 100
 def rate(
     models: Models = (),
     *,
-    data: PathName | Corpus | None = None,
+    data: CorpusSource | None = None,
     out: PathName,
     rubric: str | None = None,
     function: str | None = None,
@@ -106,7 +105,7 @@ class _Sources(NamedTuple):
     """What a new study is made from, and one that exists is checked against."""
 
     models: Sequence[Bot | PathName]
-    data: PathName | Corpus | None
+    data: CorpusSource | None
     reading: Reading
     device: str
 

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Unpack
 
-from rejoinder.api.data import as_corpus
+from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.bot import PathName
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.reading import Reading
@@ -27,7 +27,7 @@ from rejoinder.training.ranks import Ranks
 def reproduce(
     experiment: str,
     *,
-    data: PathName | Corpus,
+    data: CorpusSource,
     out: PathName,
     budget: str = "cpu",
     ratings: PathName | Sequence[PathName] = (),
@@ -65,7 +65,7 @@ def reproduce(
     identity = {**asked, "the corpus": corpus.fingerprint, "release": version("rejoinder")}
     if scale.pairs:
         corpus = Corpus.from_pairs(
-            corpus.source, train=spread(corpus.train, scale.pairs), valid=corpus.valid, test=corpus.test
+            corpus.name, train=spread(corpus.train, scale.pairs), valid=corpus.valid, test=corpus.test
         )
 
     from rejoinder.evaluation.judges import choose_judge
@@ -88,7 +88,7 @@ def reproduce(
         found = conduct(Study(corpus, scale, steps, seed, chosen, space))
         cut = f", cut to {steps:,} steps a model" if steps else ""
         facts = {
-            "Corpus": f"{Path(corpus.source).name}, {len(corpus.train):,} training pairs",
+            "Corpus": f"{corpus.name}, {len(corpus.train):,} training pairs",
             "Budget": f"{scale.name}{cut}; {space.minutes:.0f} minutes",
             "Judge": chosen.name if chosen else 'none, so there is no lift or fluency; it needs the extra "pretrained"',
             **found.facts,

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, PathName
-from rejoinder.corpus.pairs import Pair, as_pairs
-from rejoinder.corpus.readers import read_rows
-from rejoinder.corpus.reading import Reading, checked
+from rejoinder.corpus.readers import Rows, read_rows
+from rejoinder.corpus.reading import Reading
 from rejoinder.errors import RejoinderError
 from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.settings import (
@@ -28,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def score(
-    pairs: PathName | Iterable[Pair | tuple[str, str]],
+    pairs: Rows,
     *,
     model: Bot | PathName | None = None,
     scorer: str | None = None,
@@ -37,16 +34,15 @@ def score(
     device: str = "auto",
     **reading: Unpack[Reading],
 ) -> list[float]:
-    """How well each reply fits its post, for every row of a file or a list. Higher is better.
+    """How well each reply fits its post, for every row of files or of a list. Higher is better.
 
     The scorer is the model's "coherence" or, with no model, "relevance". `encoder` and `language_model` name other
     pretrained models for the scorers that use one.
     """
     name = check_choice("scorer", scorer or ("relevance" if model is None else "coherence"), SCORERS)
-    checked(reading)  # also for a list, as a mistyped option would otherwise go unnoticed
     given = {"encoder": encoder, "language_model": language_model}
     chosen = {key: os.fspath(value) for key, value in given.items() if value is not None}
-    rows = read_rows(Path(pairs), reading) if isinstance(pairs, str | os.PathLike) else as_pairs(pairs)
+    rows = read_rows(pairs, reading)[0]
     if name in PRETRAINED_SCORERS:
         return _pretrained_scorer(name, Settings.load({"coherence": chosen}).coherence, device)(rows).tolist()
     if model is None or chosen:

@@ -8,14 +8,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
-from rejoinder.api.data import as_corpus
+from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, PathName
+from rejoinder.corpus.readers import Rows
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.summary import summary_lines
 from rejoinder.errors import RejoinderError
-from rejoinder.functions.examples import Examples, Lesson
+from rejoinder.functions.examples import Lesson
 from rejoinder.models.backbone import Origin
 from rejoinder.models.exported.model import check_not_exported
 from rejoinder.models.kinds import kind_of
@@ -39,7 +40,7 @@ from rejoinder.training.session import session
 
 
 def train(
-    corpus: PathName | Corpus,
+    corpus: CorpusSource,
     *,
     out: PathName | None = None,
     minutes: float | None = None,
@@ -93,7 +94,7 @@ def train(
 
 def reinforce(
     model: Bot | PathName,
-    corpus: PathName | Corpus,
+    corpus: CorpusSource,
     *,
     out: PathName | None = None,
     minutes: float | None = None,
@@ -129,7 +130,7 @@ def reinforce(
 
 def adapt(
     model: Bot | PathName,
-    examples: Examples,
+    examples: Rows,
     *,
     function: str,
     out: PathName | None = None,
@@ -162,7 +163,7 @@ def _teachable(model: Bot | PathName, device: str) -> Model:
     return start
 
 
-def _trainable(source: PathName | Corpus, reading: Reading, settings: Settings) -> Corpus:
+def _trainable(source: CorpusSource, reading: Reading, settings: Settings) -> Corpus:
     corpus = as_corpus(source, reading, settings.text.mask)
     corpus.check_trainable()
     return corpus

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-CORPUS_HELP = "A file of conversations, a folder of them, or a folder of train, valid and test files."
+CORPUS_HELP = "Files of conversations, a folder of them, or a folder of train, valid and test files."
+DATA_HELP = f"{CORPUS_HELP} Give it once for each."
 AsJson = Annotated[bool, Option("--json", help="Write one JSON object a line.")]
 Force = Annotated[bool, Option("--force", help="Replace what an earlier run wrote.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to compute.")]

@@ -1,20 +1,25 @@
 """The one way in for users' files."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from rejoinder.corpus.account import Account
 from rejoinder.corpus.conversations import Conversation, Pairing
 from rejoinder.corpus.formats.job import Job
 from rejoinder.corpus.formats.recognition import read_items
 from rejoinder.corpus.jobs import pass_over, plan
-from rejoinder.corpus.pairs import Needed, Pair
+from rejoinder.corpus.pairs import Needed, Pair, as_pairs
 from rejoinder.corpus.reading import Reading, checked
 from rejoinder.corpus.sources import Unrecognised
 from rejoinder.errors import RejoinderError
 
 __all__ = ["Account", "read_corpus", "read_pairs", "read_posts", "read_replies", "read_rows", "read_texts"]
+
+PathName = str | os.PathLike[str]
+Rows = PathName | Iterable[PathName] | Iterable[Pair | tuple[str, str]]
 
 
 def read_corpus(paths: Sequence[Path], reading: Reading, account: Account) -> Iterator[tuple[str | None, Pair]]:
@@ -22,21 +27,26 @@ def read_corpus(paths: Sequence[Path], reading: Reading, account: Account) -> It
     return _read(paths, checked(reading), "both", account, whole_corpus=True)
 
 
-def stream_rows(path: Path, reading: Reading | None = None, needed: Needed = "both") -> Iterator[Pair]:
+def stream_rows(path: Path | Sequence[Path], reading: Reading | None = None, needed: Needed = "both") -> Iterator[Pair]:
     """Every row, those with an empty side too. A folder's held-out splits are left unread."""
-    return (pair for _, pair in _read([path], checked(reading), needed, Account(), whole_corpus=False))
+    paths = [path] if isinstance(path, Path) else path
+    return (pair for _, pair in _read(paths, checked(reading), needed, Account(), whole_corpus=False))
 
 
-def read_pairs(path: Path, reading: Reading | None = None, needed: Needed = "both") -> list[Pair]:
+def read_pairs(path: Path | Sequence[Path], reading: Reading | None = None, needed: Needed = "both") -> list[Pair]:
     return list(stream_rows(path, reading, needed))
 
 
-def read_rows(path: Path, reading: Reading) -> list[Pair]:
-    """Pairs to score, those with an empty side too."""
-    rows = read_pairs(path, reading)
-    if not rows:
-        raise _no_pairs(str(path))
-    return rows
+def read_rows(given: Rows, reading: Reading) -> tuple[list[Pair], str]:
+    """The pairs of a file, of several or of a list, those with an empty side too, and what to call their source."""
+    items: list[Any] = [given] if isinstance(given, str | os.PathLike) else list(given)
+    if not items or not all(isinstance(item, str | os.PathLike) for item in items):
+        checked(reading)  # or a mistyped option would go unnoticed
+        return as_pairs(items), "The list"
+    source = ", ".join(map(str, items))
+    if not (rows := read_pairs(list(map(Path, items)), reading)):
+        raise _no_pairs(source)
+    return rows, source
 
 
 def stream_posts(path: Path, reading: Reading | None = None) -> Iterator[Pair]:

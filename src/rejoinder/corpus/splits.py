@@ -41,7 +41,7 @@ class _Gathered(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
-    source: str  # what messages call it
+    sources: list[str]  # its files and folders, or a name
     train: Sequence[Pair]
     valid: Sequence[Pair]
     test: Sequence[Pair]
@@ -54,15 +54,15 @@ class Corpus:
     def read(cls, paths: Sequence[Path], reading: Reading | None = None, mask: bool = True) -> Self:
         """Splits that the files give are kept, and the other pairs are split here."""
         account = Account()
-        return cls._of(", ".join(map(str, paths)), read_corpus(paths, reading or {}, account), mask, account)
+        return cls._of(list(map(str, paths)), read_corpus(paths, reading or {}, account), mask, account)
 
     @classmethod
     def from_pairs(cls, source: str, unsplit: Iterable[Pair] = (), **splits: Iterable[Pair]) -> Self:
         given = ((split, pair) for split, pairs in splits.items() for pair in pairs)
-        return cls._of(source, chain(given, ((None, pair) for pair in unsplit)), True, Account())
+        return cls._of([source], chain(given, ((None, pair) for pair in unsplit)), True, Account())
 
     @classmethod
-    def _of(cls, source: str, rows: Iterable[tuple[str | None, Pair]], mask: bool, account: Account) -> Self:
+    def _of(cls, sources: list[str], rows: Iterable[tuple[str | None, Pair]], mask: bool, account: Account) -> Self:
         """Each pair comes with its split, or None."""
         gathered = _gather(rows, mask)
         splits = _assigned(gathered)
@@ -70,7 +70,17 @@ class Corpus:
         gathered.store.digest.update(splits.tobytes())
         train, valid, test = (Pairs(gathered.store, (splits == number).nonzero()[0]) for number in range(len(SPLITS)))
         fingerprint = gathered.store.digest.hexdigest()
-        return cls(source, train, valid, test, account, overlap, gathered.masked if mask else None, fingerprint)
+        return cls(sources, train, valid, test, account, overlap, gathered.masked if mask else None, fingerprint)
+
+    @property
+    def source(self) -> str:
+        """What messages call it."""
+        return ", ".join(self.sources)
+
+    @property
+    def name(self) -> str:
+        """What a report calls it, whose reader has no use for the writer's folders."""
+        return ", ".join(Path(source).name for source in self.sources)
 
     def counts(self) -> dict[str, Any]:
         splits, account = {split: len(getattr(self, split)) for split in SPLITS}, self.account

@@ -1,13 +1,13 @@
 """What is offered to teach a function, read and checked."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from rejoinder.corpus.pairs import Pair, as_pairs, clean
-from rejoinder.corpus.readers import read_pairs, read_posts
-from rejoinder.corpus.reading import Reading, checked
+from rejoinder.corpus.pairs import Pair, clean
+from rejoinder.corpus.readers import Rows, read_posts, read_rows
+from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.errors import RejoinderError
 from rejoinder.functions.inventory import Inventory
@@ -16,8 +16,6 @@ from rejoinder.settings import MAX_SEED, check_number
 FEWEST_EXAMPLES = 2
 MOST_STEPS = 10_000
 _LONGEST_NAME = 200
-
-Examples = str | os.PathLike[str] | Iterable[Pair | tuple[str, str]]
 
 
 class Lesson(NamedTuple):
@@ -30,7 +28,7 @@ class Lesson(NamedTuple):
     @classmethod
     def checked(
         cls,
-        examples: Examples,
+        examples: Rows,
         function: str,
         data: str | os.PathLike[str] | Corpus | None,
         steps: int | None,
@@ -39,12 +37,8 @@ class Lesson(NamedTuple):
     ) -> Self:
         name, seed = _checked_name(function), check_number("seed", seed, 0, MAX_SEED, whole=True)
         steps = None if steps is None else check_number("steps", steps, 0, MOST_STEPS, whole=True)
-        reading = checked(reading)
-        if isinstance(examples, str | os.PathLike):
-            pairs = _usable(read_pairs(Path(examples), reading), name, str(examples))
-        else:
-            pairs = _usable(as_pairs(examples), name, "The examples")
-        return cls(name, pairs, _lent(data), steps, seed)
+        rows, source = read_rows(examples, reading)
+        return cls(name, _usable(rows, name, source), _lent(data), steps, seed)
 
 
 def _lent(data: str | os.PathLike[str] | Corpus | None) -> Sequence[Pair]:

@@ -14,7 +14,7 @@ def small_corpus_warning(kind: Kind, corpus: Corpus, out: str, reading: Reading)
     base = kind.better_base([pair.reply for pair in spread(corpus.train, 200)], len(corpus.train))
     if base is None:
         return None
-    command = ["rejoinder", "train", corpus.source, "--out", f"{Path(out)}-pretrained", "--backbone", base]
+    command = ["rejoinder", "train", *corpus.sources, "--out", f"{Path(out)}-pretrained", "--backbone", base]
     command += [f"--{name.replace('_', '-')}={value}" for name, value in reading.items() if value is not None]
     command += ["--no-mask"] if corpus.masked is None else []
     install = "" if is_installed() else f"{HOW_TO_INSTALL} && "

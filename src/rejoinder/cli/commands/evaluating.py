@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import CORPUS_HELP, AsJson, Candidates, Decoding, Device, Force
+from rejoinder.cli.options import DATA_HELP, AsJson, Candidates, Decoding, Device, Force
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
@@ -26,7 +26,7 @@ def demo(
 @reads_files
 def evaluate(
     models: Annotated[list[Path], Argument(metavar="MODEL...", help="Differences are from the first.")],
-    data: Annotated[Path, Option(metavar="CORPUS", help=CORPUS_HELP)],
+    data: Annotated[list[Path], Option(metavar="CORPUS", help=DATA_HELP)],
     split: Annotated[str | None, Option(metavar="test|valid", help="The pairs to measure on. [default: test]")] = None,
     limit: Annotated[int | None, Option(help="Measure on only this many, spread evenly.")] = None,
     decoding: Decoding = None,

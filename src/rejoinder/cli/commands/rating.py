@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import CORPUS_HELP, AsJson, Decoding, Device
+from rejoinder.cli.options import DATA_HELP, AsJson, Decoding, Device
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
@@ -17,7 +17,7 @@ def rate(
     models: Annotated[
         list[Path] | None, Argument(metavar="MODEL", help="For a new file. Differences are from the first.")
     ] = None,
-    data: Annotated[Path | None, Option(metavar="CORPUS", help=CORPUS_HELP)] = None,
+    data: Annotated[list[Path] | None, Option(metavar="CORPUS", help=DATA_HELP)] = None,
     rubric: Annotated[
         str | None,
         Option(
@@ -46,7 +46,7 @@ def rate(
 
     rows = rejoinder.rate(
         models or (),
-        data=data,
+        data=data or None,
         out=out,
         rubric=rubric,
         function=function,

@@ -54,7 +54,7 @@ def reply(
 
 @reads_files
 def score(
-    pairs: Annotated[Path, Argument(metavar="PAIRS", help="A file or folder of pairs or conversations.")],
+    pairs: Annotated[list[Path], Argument(metavar="PAIRS...", help="Files or folders of pairs or conversations.")],
     model: Annotated[Path | None, Option("--model", metavar="MODEL", help="The model whose scorers to use.")] = None,
     scorer: Annotated[
         str | None,
@@ -71,7 +71,7 @@ def score(
     from rejoinder.cli import output
     from rejoinder.corpus.readers import read_rows
 
-    rows = read_rows(pairs, reading)
+    rows = read_rows(pairs, reading)[0]
     scores = rejoinder.score(
         rows, model=model, scorer=scorer, encoder=encoder, language_model=language_model, device=device
     )

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import CORPUS_HELP, AsJson, Device, Force, Quiet
+from rejoinder.cli.options import DATA_HELP, AsJson, Device, Force, Quiet
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
@@ -14,7 +14,7 @@ from rejoinder.corpus.reading import Reading
 @reads_files
 def reproduce(
     experiment: Annotated[str, Argument(metavar="coherence|functions", help="Zhang et al. 2018, or Gao et al. 2020.")],
-    data: Annotated[Path, Option(metavar="CORPUS", help=CORPUS_HELP)],
+    data: Annotated[list[Path], Option(metavar="CORPUS", help=DATA_HELP)],
     out: Annotated[Path, Option(metavar="FOLDER", help="For the results, the report and the models.")],
     budget: Annotated[
         str, Option(metavar="quick|cpu|paper", help="Three minutes, an hour, or a day on a GPU.")

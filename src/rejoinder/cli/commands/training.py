@@ -26,7 +26,7 @@ from rejoinder.settings import REWARDS
 
 @reads_files
 def train(
-    corpus: Annotated[Path, Argument(metavar="CORPUS", help=CORPUS_HELP)],
+    corpus: Annotated[list[Path], Argument(metavar="CORPUS...", help=CORPUS_HELP)],
     out: ModelOut,
     minutes: Minutes = None,
     steps: Steps = None,
@@ -80,7 +80,7 @@ def train(
 @reads_files
 def reinforce(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train wrote.")],
-    corpus: Annotated[Path, Argument(metavar="CORPUS", help=CORPUS_HELP)],
+    corpus: Annotated[list[Path], Argument(metavar="CORPUS...", help=CORPUS_HELP)],
     out: ModelOut,
     minutes: Minutes = None,
     steps: Steps = None,
@@ -124,7 +124,9 @@ def reinforce(
 @reads_files
 def adapt(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train, reinforce or adapt wrote.")],
-    examples: Annotated[Path, Argument(metavar="EXAMPLES", help="A file of pairs whose replies have the function.")],
+    examples: Annotated[
+        list[Path], Argument(metavar="EXAMPLES...", help="Files of pairs whose replies have the function.")
+    ],
     function: Annotated[str, Option(metavar="NAME", help="What to call it.")],
     out: ModelOut,
     data: Annotated[Path | None, Option(metavar="CORPUS", help="Lends more posts to try the function on.")] = None,
