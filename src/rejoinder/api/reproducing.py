@@ -89,7 +89,7 @@ def reproduce(
         cut = f", cut to {steps:,} steps a model" if steps else ""
         facts = {
             "Corpus": f"{corpus.name}, {len(corpus.train):,} training pairs",
-            "Budget": f"{scale.name}{cut}; {space.minutes:.0f} minutes",
+            "Budget": f"{scale.name}{cut}; {space.minutes:.1f} minutes",
             "Judge": chosen.name if chosen else 'none, so there is no lift or fluency; it needs the extra "pretrained"',
             **found.facts,
         }

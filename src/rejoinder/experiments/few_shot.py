@@ -28,6 +28,10 @@ class Trials:
         self.posts = {task: spread(tasks.held_out[task], study.scale.task_posts) for task in tasks.test}
         self.posts |= {task: spread(tasks.valid[task], study.scale.task_posts // 2) for task in tasks.validation}
         self._lent = tasks.corpus("")
+        # A small model's beam gives nearly every post one phrase, so that a task's accuracy is that phrase's luck.
+        self.decoding: dict[str, Any] = (
+            {"decoding": "beam"} if study.scale.name == "paper" else {"temperature": 0.7, "seed": study.seed}
+        )
 
     def verdicts(self, task: str, replies: Sequence[str]) -> Verdicts:
         if (judge := self.judges(function_of_task(task))) is None:
@@ -63,10 +67,10 @@ class Trials:
         )
 
     def answers(self, bot: Bot, task: str) -> list[str]:
-        """By beam search, as published. A model that lacks the function replies as it likes."""
+        """A model that lacks the function replies as it likes."""
         function = function_of_task(task)
         asked = function if bot.model.functions.number(function) else None
-        return best_replies(bot, self.posts[task], self.study.space.reporter, function=asked, decoding="beam")
+        return best_replies(bot, self.posts[task], self.study.space.reporter, function=asked, **self.decoding)
 
     def run(self, bot: Bot, tasks: Sequence[str], count: int | None, draw: int, rate: float) -> tuple[Trial, Bot]:
         """Also give the model that has been taught them all. Teaching one task changes no reply to another."""

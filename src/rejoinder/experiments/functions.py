@@ -76,7 +76,7 @@ def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
             for task in tasks.test
         ),
         "Rates of adaptation": ", ".join(f"{name} {rate}" for name, rate in rates.items()),
-        "Decoding": "beam 5",
+        "Decoding": f"sampled at {trials.decoding['temperature']}" if "temperature" in trials.decoding else "beam 5",
     }
     return Findings(
         "Structured meta-learning (Gao et al. 2020)",

@@ -71,7 +71,7 @@ def cosines_by_grade(files: list[Graded], means: WordMeans) -> tuple[Section, li
         (row,) = bootstrap([(name, measures | {"spearman": _rank_correlation(cosines, rated)})], len(usable))
         cells = {grade: written(row.measures[grade], row.intervals[grade], None, ".1%") for grade in measures}
         shown = {
-            grade: Cell(value, f"{interval}; {at[grade].sum()} pairs") for grade, (value, interval, _) in cells.items()
+            grade: Cell(value, f"{interval}; n = {at[grade].sum()}") for grade, (value, interval, _) in cells.items()
         }
         rows.append([Cell(name), *(shown.get(grade, Cell("–")) for grade in at)])
         interval = row.intervals["spearman"]

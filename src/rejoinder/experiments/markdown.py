@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rejoinder.evaluation.report.document import Cell, HeatMap, Sample, Section, Table
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@:]|(?<=www)\.")  # the last three could make a link
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=//)|(?<=www)\.")  # the last three could make a link
 
 
 def as_markdown(title: str, facts: Mapping[str, str], sections: Iterable[Section]) -> str:
