@@ -17,5 +17,5 @@ lint: .venv/installed
 .venv/installed: EXTRAS = [dev]
 .venv/installed .venv-demo/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --constraint constraints.txt --editable ".$(EXTRAS)"
+	$(@D)/bin/pip install --quiet --no-compile --constraint constraints.txt --editable ".$(EXTRAS)"
 	touch $@

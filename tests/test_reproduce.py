@@ -128,8 +128,9 @@ def test_a_verdict_follows_the_interval_and_the_measures_direction():
 
 
 def test_table_1_is_the_mean_cosine_of_each_grade(ratings):
-    graded, means = read_graded(ratings), WordMeans([Pair(**record) for record in toy_records()])
-    _, (claim,), (figures,) = cosines_by_grade([graded], means)
+    pairs = [Pair(**record) for record in toy_records()]
+    graded, means = read_graded(ratings), WordMeans(pairs)
+    _, (claim,), (figures,) = cosines_by_grade([graded], pairs)
     cosines = np.array([means([pair.post])[0] @ means([pair.reply])[0] for pair in graded.pairs[:-1]])
     assert figures["measures"]["5"] == pytest.approx(cosines[np.array(graded.ratings[:-1]) > 4].mean(), abs=1e-5)
     assert claim.difference == pytest.approx(stats.spearmanr(cosines, graded.ratings[:-1]).statistic, abs=0.01)

@@ -75,7 +75,7 @@ def reproduce(
     from rejoinder.experiments.functions import reproduce_functions
     from rejoinder.experiments.grades import read_graded
     from rejoinder.experiments.markdown import as_markdown
-    from rejoinder.experiments.study import Study
+    from rejoinder.experiments.study import KeptJudge, Study
     from rejoinder.experiments.tasks import choose_tasks
 
     if experiment == "coherence":
@@ -85,7 +85,7 @@ def reproduce(
     replies = [pair.reply for pair in spread(corpus.train, 200)]
     chosen = choose_judge(replies, None, device) if judge and is_installed() else None
     with workspace(Path(out), identity, force, device, reporter) as space:
-        found = conduct(Study(corpus, scale, steps, seed, chosen, space))
+        found = conduct(Study(corpus, scale, steps, seed, chosen and KeptJudge(chosen, space), space))
         cut = f", cut to {steps:,} steps a model" if steps else ""
         facts = {
             "Corpus": f"{corpus.name}, {len(corpus.train):,} training pairs",

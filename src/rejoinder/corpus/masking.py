@@ -11,10 +11,11 @@ _SPELLED_AT, _SPELLED_DOT = (rf" ?[\[(]{word}[\])] ?" for word in ("at", "dot"))
 _WORD_OR_EMAIL = re.compile(
     rf"{_LETTER}(?:{_LETTER}|[.+%'-])*+(?P<domain>"
     rf"(?:[@＠]|{_SPELLED_AT})(?:{_LABEL}(?:[.．]|{_SPELLED_DOT})){{1,8}}(?!\d){_LETTER}{{2,24}}"
-    rf"| ?[@＠] ?(?:{_LABEL} ?\. ?){{1,4}}(?:com|org|net|edu|gov|cn|uk|de|fr|io)(?![a-z]))?",  # tokenized text
+    rf"|(?: ?[@＠] ?(?:{_LABEL} ?\. ?){{1,4}}| at (?:{_LABEL} dot ){{1,4}})"  # tokenized, or spelled out
+    r"(?:com|org|net|edu|gov|cn|uk|de|fr|io)(?![a-z]))?",
     re.IGNORECASE,
 )
-_AT = re.compile(r"[@＠]|[\[(]at[\])]", re.IGNORECASE)
+_AT = re.compile(r"[@＠]|[\[(]at[\])]| dot ", re.IGNORECASE)
 
 _YEAR, _DAY, _MONTH = r"(?:19|20)\d\d", r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
 _CLOCK = r"(?:[01]?\d|2[0-4])"
@@ -22,6 +23,7 @@ _LAST_GROUP = r"(?! \d+(?![\d:]))"  # no further group of digits follows, unless
 _DATES = [
     rf"{_YEAR}(?:-{_MONTH}-|/{_MONTH}/|\.{_MONTH}\.){_DAY}",
     *(rf"(?:{_DAY}{gap}{_MONTH}|{_MONTH}{gap}{_DAY}){gap}(?:{_YEAR}|\d\d)" for gap in ("-", "/", r"\.")),
+    rf"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{{0,6}}\.?,? (?:{_DAY},? )?{_YEAR}",
     rf"{_DAY}[./]{_MONTH}(?=\.? ?[-–])",  # the start of a range
 ]
 _DATE = rf"(?:{'|'.join(_DATES)})"
@@ -41,12 +43,12 @@ _MONEY = "dollars?|euros?|pounds|yen|yuan|rupees|pesos|ro?ubles|bucks|zł"
 _PRICES = [
     rf"(?:[{_SIGNS}]|(?<![a-z])(?:{_CODES})\.?) ?{_AMOUNTS}",
     rf"{_AMOUNTS}(?= ?(?:(?:[{_SIGNS}]|(?:{_CODES})\b)(?! ?\d)|(?:{_MONEY})\b|[美欧日港]?[元块円원]))",
-    r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d+)?",
+    r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d+)?|\d{1,8}\.\d\d(?:[-–/]\d{1,8}\.\d\d)?",
 ]
 _PLAINLY_STAYS = rf"(?:{_DATE}(?: ?[-–] ?{_DATE})?|{_HOURS}|{'|'.join(_PRICES)})(?![-./]?\d)|{_TIME}"
 _STAYS = rf"{_PLAINLY_STAYS}|(?:{'|'.join(_LOOSE_DATES)})(?![-./]?\d){_LAST_GROUP}"
 
-_GAP = rf"(?:[ \xa0\u202f]?[-‐‑–−－])?[ \xa0\u202f](?!{_PLAINLY_STAYS})| ?[-‐‑–−－](?!{_TIME})|[./]"
+_GAP = rf"(?:[ \xa0\u202f]?[-‐‑–−－])?[ \xa0\u202f]{{1,2}}(?!{_PLAINLY_STAYS})| ?[-‐‑–−－](?!{_TIME})|[./]"
 _GROUP = r"(?:\d+|[(（] ?\+?\d{1,5} ?[)）])"
 _DIGITS = rf"(?:[+＋] ?)?{_GROUP}(?:(?:{_GAP}|(?<=[)）])|(?=[(（])){_GROUP})*"
 _IBAN = r"(?<![a-z\d])[a-z]{2}\d\d(?:(?-i:(?: ?[A-Z\d]{4}){3,7})|[a-z]{0,4}\d{8}[a-z\d]{0,20})(?: ?\d{1,3})?(?!\d)"
@@ -78,7 +80,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…]\s)(?![\d@])|(?<=[。！？\n])")
 
 def masked(text: str) -> str:
     """Prices, dates and times stay."""
-    if not _SUSPECT.search(text):
+    if not _SUSPECT.search(text) and " dot " not in text:
         return text
     if _AT.search(text):
         text = _WORD_OR_EMAIL.sub(lambda found: EMAIL if found["domain"] else found[0], text)

@@ -117,7 +117,8 @@ class Corpus:
             )
 
     def save(self, folder: Path, force: bool = False) -> None:
-        counts = {name: value for name, value in self.counts().items() if name != "files"}  # a name may be a person's
+        named = ("files", "passed_over")  # a file's name may hold a phone number
+        counts = {name: value for name, value in self.counts().items() if name not in named}
         with CORPUS_FOLDER.write(folder, counts, force) as staging:
             for split in SPLITS:
                 pairs = getattr(self, split)

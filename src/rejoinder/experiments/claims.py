@@ -1,6 +1,6 @@
 """A paper's claim, as a difference that should lie on one side of zero."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
@@ -11,7 +11,7 @@ from rejoinder.evaluation.measures import Measure
 from rejoinder.evaluation.report.document import Cell, Section, Table
 
 Verdict = Literal["held", "not held", "within noise"]
-Measured = Mapping[str, Mapping[str, Measure]]  # by system, and then by measure
+Measured = dict[str, dict[str, Measure]]  # by system, and then by measure
 
 _LOWER_IS_BETTER = {"perplexity"}
 

@@ -11,13 +11,12 @@ from rejoinder.bot import Bot
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.evaluation.comparison import Comparison, System, compare
-from rejoinder.evaluation.hits import WordMeans
 from rejoinder.evaluation.report import sections
 from rejoinder.evaluation.report.curves import curves_section
 from rejoinder.experiments.claims import Claim, contrasts, verdict
 from rejoinder.experiments.grades import Graded, cosines_by_grade
 from rejoinder.experiments.published import default_config, zhang_config
-from rejoinder.experiments.study import Findings, KeptJudge, Study, updates
+from rejoinder.experiments.study import Findings, Study, side_by_side, updates
 from rejoinder.training.reinforcement import steps_for_policy_updates
 
 BASE, CONTROL, DEFAULT = "Seq2Seq-att", "control", "default"
@@ -35,17 +34,13 @@ _PAPERS_MEASURES = ("bleu", "perplexity", "distinct_1", "distinct_2", "lift")  #
 def reproduce_coherence(study: Study, graded: list[Graded]) -> Findings:
     bots, corpus = _models(study), study.corpus
     split, pairs = held_out(corpus, None)
-    pairs, judge = spread(pairs, study.scale.posts), study.judge and KeptJudge(study.judge, study.space)
-    systems = [
-        _system(study, name, bots[name]) for name in dict.fromkeys([BASE, *ROWS])
-    ]  # differences are from the first
-    comparison = compare(systems, corpus.train, pairs, study.scale.hit_posts, judge)
+    pairs, base_first = spread(pairs, study.scale.posts), dict.fromkeys([BASE, *ROWS])  # differences are from the first
+    systems = [_system(study, name, bots[name]) for name in base_first]
+    comparison = compare(systems, corpus.train, pairs, study.scale.hit_posts, study.judge)
     places = {row.name: place for place, row in enumerate(comparison.rows)}
     rows = [comparison.rows[places[name]] for name in (*ROWS, "human")]
     replies = [(row.name, comparison.replies[places[row.name]]) for row in rows]
-    grades, graded_claims, grade_figures = (
-        cosines_by_grade(graded, WordMeans(corpus.train)) if graded else (None, [], [])
-    )
+    grades, graded_claims, grade_figures = cosines_by_grade(graded, corpus.train)
     measures = sections.measures_section(rows[:-1], rows[-1:])
     counts = {
         "likelihood": updates(bots[BASE], "likelihood"),
@@ -69,7 +64,7 @@ def reproduce_coherence(study: Study, graded: list[Graded]) -> Findings:
         [*_claims(comparison), *graded_claims],
         [
             measures._replace(title="Measures (Table 2)", note=measures.note.replace("the first row", BASE)),
-            *([grades] if grades else []),
+            grades,
             curves_section([(name, bot.model.log) for name, bot in bots.items() if name != "MMI"]),
             sections.commonest_section(replies),
             sections.samples_section(comparison.posts, replies),
@@ -78,10 +73,7 @@ def reproduce_coherence(study: Study, graded: list[Graded]) -> Findings:
             "updates": counts,
             "rows": list(map(asdict, rows)),
             "cosine_by_grade": grade_figures,
-            "replies": [
-                {"post": post} | {name: texts[row] for name, texts in replies}
-                for row, post in enumerate(comparison.posts)
-            ],
+            "replies": side_by_side(comparison.posts, replies),
         },
     )
 

@@ -27,6 +27,7 @@ class Trials:
         self.study, self.tasks, self.judges = study, tasks, CorpusJudges(study.corpus.train)
         self.posts = {task: spread(tasks.held_out[task], study.scale.task_posts) for task in tasks.test}
         self.posts |= {task: spread(tasks.valid[task], study.scale.task_posts // 2) for task in tasks.validation}
+        self.test_posts = [pair.post for task in tasks.test for pair in self.posts[task]]
         self._lent = tasks.corpus("")
         # A small model's beam gives nearly every post one phrase, so that a task's accuracy is that phrase's luck.
         self.decoding: dict[str, Any] = (
@@ -38,17 +39,17 @@ class Trials:
             raise RejoinderError(f'No judge knows the function of "{task}". Name other tasks with --task.')
         return judge(replies)
 
+    def accuracy(self, tasks: Sequence[str], trial: Trial) -> float:
+        return fmean(self.verdicts(*found).mean() for found in zip(tasks, trial["replies"], strict=True))
+
     def rate(self, bot: Bot) -> float:
         """The one with which it is most accurate on the validation tasks."""
         rates, tasks = self.study.scale.rates, self.tasks.validation
         if len(rates) == 1 or not tasks:
             return rates[len(rates) // 2]
 
-        def accuracy(rate: float) -> float:
-            trial = self._kept(f"{bot.name} at rate {rate}", bot, tasks, USUAL_EXAMPLES, 0, rate)
-            return fmean(self.verdicts(*found).mean() for found in zip(tasks, trial["replies"], strict=True))
-
-        return max(rates, key=accuracy)
+        tried = {rate: self._kept(f"{bot.name} at rate {rate}", bot, tasks, USUAL_EXAMPLES, 0, rate) for rate in rates}
+        return max(rates, key=lambda rate: self.accuracy(tasks, tried[rate]))
 
     def trial(self, bot: Bot, count: int, draw: int, rate: float) -> Trial:
         return self._kept(f"{bot.name} from {count} examples, draw {draw + 1}", bot, self.tasks.test, count, draw, rate)

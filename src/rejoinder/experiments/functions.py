@@ -1,24 +1,19 @@
 """Gao et al. 2020: MTL, MTL+FT, MAML and SML on tasks that training never showed."""
 
 from dataclasses import asdict
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from statistics import fmean
 
-import numpy as np
-
 from rejoinder.bot import Bot
-from rejoinder.corpus.words import words
-from rejoinder.evaluation.headings import ACCURACY, COPIES
 from rejoinder.evaluation.intervals import bootstrap
-from rejoinder.evaluation.judges import judged_measures
-from rejoinder.evaluation.measures import Measure, mean, reply_measures
 from rejoinder.evaluation.report import sections
 from rejoinder.evaluation.report.curves import curves_section
-from rejoinder.experiments.claims import Measured, contrasts, mean_of
+from rejoinder.experiments.claims import contrasts
 from rejoinder.experiments.few_shot import USUAL_EXAMPLES, Trial, Trials
 from rejoinder.experiments.function_tables import Curve, curve_claims, curve_section, task_section
 from rejoinder.experiments.published import gao_config, merged
-from rejoinder.experiments.study import Findings, KeptJudge, Study
+from rejoinder.experiments.study import Findings, Study, side_by_side
+from rejoinder.experiments.task_measures import MEAN, STAND_INS, measures_by_task
 from rejoinder.experiments.tasks import Tasks
 
 MTL, TUNED, HUMAN = "MTL", "MTL+FT", "human"
@@ -38,8 +33,6 @@ CONTESTS = [
     ("The parameter gate helps SML", "SML", NO_GATE),
 ]
 _TRAINING_SHARE = 0.1  # of the minutes, for each model; teaching takes the rest
-_STAND_INS = (ACCURACY, "lift", "fluency", "distinct_2")  # for accuracy, relevance, fluency and informativeness
-_SHOWN = (*_STAND_INS, COPIES, "length")
 
 
 def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
@@ -51,21 +44,13 @@ def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
         whole[name], taught[name] = _taught_from_all(trials, name, bot, rates[name])
     replies = {name: trial["replies"] for name, trial in whole.items()}
     replies[HUMAN] = [[pair.reply for pair in trials.posts[task]] for task in tasks.test]
-    by_task = _measured(trials, replies)
-    means = {
-        name: {m: mean_of([by_task[task][name][m] for task in tasks.test]) for m in by_task[tasks.test[0]][name]}
-        for name in replies
-    }
-    posts = [pair.post for task in tasks.test for pair in trials.posts[task]]
-    rows = {
-        task: bootstrap(list(_plain(found).items()), len(posts))
-        for task, found in {"mean of the tasks": means, **by_task}.items()
-    }
+    measured, posts = measures_by_task(trials, replies), trials.test_posts
+    rows = {task: bootstrap(list(found.items()), len(posts)) for task, found in measured.items()}
     curves = {name: _curve(trials, name, bot, rates[name], whole[name]) for name, bot in bots.items()}
     claims = [
         found
         for claim, better, worse in CONTESTS
-        for found in contrasts(claim, means, [better], [worse], _STAND_INS, len(posts))
+        for found in contrasts(claim, measured[MEAN], [better], [worse], STAND_INS, len(posts))
     ]
     joined = [(name, list(chain(*texts))) for name, texts in replies.items()]
     facts = {
@@ -94,15 +79,13 @@ def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
             "rates": rates,
             "rows": {task: list(map(asdict, found)) for task, found in rows.items()},
             "by_examples": curves,
-            "replies": [
-                {"post": post} | {name: texts[row] for name, texts in joined} for row, post in enumerate(posts)
-            ],
+            "replies": side_by_side(posts, joined),
         },
     )
 
 
 def _models(study: Study, tasks: Tasks) -> dict[str, Bot]:
-    """Each has the same time."""
+    """Each may take the same time."""
     corpus, config, bots = tasks.corpus(study.corpus.source), gao_config(study.corpus, study.scale), {}
     for name, (method, meta) in METHODS.items():
         own = merged(config, {"meta": {"tasks": tasks.training, **meta}})
@@ -125,40 +108,6 @@ def _taught_from_all(trials: Trials, name: str, bot: Bot, rate: float) -> tuple[
     return space.once(f"{name} from all examples", run), space.model(name, lambda _: run())
 
 
-def _measured(trials: Trials, replies: dict[str, list[list[str]]]) -> dict[str, Measured]:
-    """By task. Every measure takes weights for the posts of all tasks together, so that means can be resampled."""
-    tasks, study = trials.tasks.test, trials.study
-    posts = [pair.post for task in tasks for pair in trials.posts[task]]
-    parts = [slice(*ends) for ends in pairwise(accumulate([len(trials.posts[task]) for task in tasks], initial=0))]
-    texts = [list(chain(*by_task)) for by_task in replies.values()]
-    judged = judged_measures(KeptJudge(study.judge, study.space), posts, texts) if study.judge else [{} for _ in texts]
-    measured: dict[str, dict[str, dict[str, Measure]]] = {task: {} for task in tasks}
-    for place, (task, part) in enumerate(zip(tasks, parts, strict=True)):
-        inside = np.zeros(len(posts))
-        inside[part] = 1
-        examples = {tuple(words(pair.reply)) for pair in trials.examples(task, None, 0)}
-        for (name, by_task), verdicts in zip(replies.items(), judged, strict=True):
-            own = reply_measures(trials.posts[task], by_task[place])
-            own[ACCURACY] = mean(trials.verdicts(task, by_task[place]).tolist())
-            own[COPIES] = mean([tuple(words(reply)) in examples for reply in by_task[place]])
-            found = {key: _on(measure, part) for key, measure in own.items()}
-            found |= {key: _within(measure, inside) for key, measure in verdicts.items()}
-            measured[task][name] = {key: found[key] for key in _SHOWN if key in found}
-    return dict(measured)
-
-
-def _on(measure: Measure, part: slice) -> Measure:
-    return lambda weights: measure(weights[part])
-
-
-def _within(measure: Measure, inside: np.ndarray) -> Measure:
-    return lambda weights: measure(weights * inside)
-
-
-def _plain(measured: Measured) -> dict[str, dict[str, Measure]]:
-    return {name: dict(measures) for name, measures in measured.items()}
-
-
 def _curve(trials: Trials, name: str, bot: Bot, rate: float, whole: Trial) -> Curve:
     """The ablations are tried with one number of examples only."""
     draws = trials.study.scale.draws
@@ -168,10 +117,7 @@ def _curve(trials: Trials, name: str, bot: Bot, rate: float, whole: Trial) -> Cu
     }
     return {
         count: {
-            "accuracy": [
-                fmean(trials.verdicts(*task).mean() for task in zip(trials.tasks.test, trial["replies"], strict=True))
-                for trial in found
-            ],
+            "accuracy": [trials.accuracy(trials.tasks.test, trial) for trial in found],
             "steps": [fmean(trial["steps"]) for trial in found],
         }
         for count, found in (tried | {"all": [whole]}).items()

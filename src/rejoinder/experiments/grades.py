@@ -1,6 +1,8 @@
 """Zhang et al.'s Table 1: how alike a post and a reply are, by the grade that people gave the reply."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -56,10 +58,11 @@ def _from_study(ratings: RatingsFile) -> Graded:
     return graded
 
 
-def cosines_by_grade(files: list[Graded], means: WordMeans) -> tuple[Section, list[Claim], list[dict[str, Any]]]:
+def cosines_by_grade(files: list[Graded], train: Sequence[Pair]) -> tuple[Section, list[Claim], list[dict[str, Any]]]:
     rows, claims, figures = [], [], []
+    means = cache(partial(WordMeans, train))  # seconds to fit, and there may be no file
     for name, pairs, ratings in files:
-        posts, replies = (means([getattr(pair, side) for pair in pairs] or [""]) for side in ("post", "reply"))
+        posts, replies = (means()([getattr(pair, side) for pair in pairs] or [""]) for side in ("post", "reply"))
         known = np.count_nonzero(posts, axis=1) * np.count_nonzero(replies, axis=1)
         usable = [row for row, pair in enumerate(pairs) if known[row] and words(pair.post) != words(pair.reply)]
         if len(usable) < _FEWEST:

@@ -70,5 +70,9 @@ class KeptJudge:
         return {name: values.tolist() for name, values in self.judge(cases).items()}
 
 
+def side_by_side(posts: Sequence[str], replies: Sequence[tuple[str, Sequence[str]]]) -> list[dict[str, str]]:
+    return [{"post": post} | {name: texts[row] for name, texts in replies} for row, post in enumerate(posts)]
+
+
 def updates(bot: Bot, stage: str) -> int:
     return next(entry["step"] for entry in reversed(bot.model.log) if entry["stage"] == stage)

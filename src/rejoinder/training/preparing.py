@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from rejoinder.corpus.batches import Batch, Integers, in_parts, spread
+from rejoinder.corpus.batches import Batch, Integers, in_parts, spread, spread_rows
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.splits import Corpus
 from rejoinder.functions.inventory import Inventory
@@ -22,6 +22,7 @@ from rejoinder.training.labelling import Labelling, pairs_at, rows_to_label
 
 _PAIRS_FOR_THE_TOKENIZER = 400_000
 _CHARACTERS_FOR_THE_TOKENIZER = 100_000_000
+_CHARACTERS_OF_A_TEXT = 2000
 
 
 class Preparation:
@@ -84,9 +85,16 @@ class Preparation:
 
 def _sample_texts(pairs: Sequence[Pair]) -> list[str]:
     """Each text once: a conversation's turn is both a reply and the next post."""
-    usual = np.mean([len(pair.post) + len(pair.reply) for pair in spread(pairs, 100)])
-    sample = spread(pairs, min(_PAIRS_FOR_THE_TOKENIZER, int(_CHARACTERS_FOR_THE_TOKENIZER / usual) + 1))
-    return list(dict.fromkeys(text for pair in sample for text in (pair.post, pair.reply)))
+    usual = np.mean([len(text) for pair in spread(pairs, 100) for text in _starts(pair)])
+    count = min(_PAIRS_FOR_THE_TOKENIZER, int(_CHARACTERS_FOR_THE_TOKENIZER / (2 * usual)))
+    return list(
+        dict.fromkeys(text for pair in pairs_at(pairs, spread_rows(len(pairs), count)) for text in _starts(pair))
+    )
+
+
+def _starts(pair: Pair) -> tuple[str, str]:
+    """One huge text must not fill the tokenizer's sample."""
+    return pair.post[:_CHARACTERS_OF_A_TEXT], pair.reply[:_CHARACTERS_OF_A_TEXT]
 
 
 def _as_they_are(codec: Codec) -> Codec:

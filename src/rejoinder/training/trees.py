@@ -36,7 +36,7 @@ def load_tree(path: Path) -> Any:
     try:
         with safetensors.safe_open(path, "pt") as file:
             facts = file.metadata() or {}
-            tensors = {name: file.get_tensor(name).clone() for name in file.offset_keys()}  # off the mapped file
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except safetensors.SafetensorError as error:
         raise ValueError(error) from error
     if facts.get("checksum") != _checksum(facts.get("outline", ""), tensors):
