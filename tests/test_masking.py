@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rejoinder
-from rejoinder.corpus.masking import is_sayable, masked, sayable_sentences, sayable_start
+from rejoinder.corpus.masking import masked
+from rejoinder.decoding.discretion import discreet, is_sayable
 
 EMAILS = [
     *["jane@example.com", "Jane.O'Neil+x@mail.example.co.uk", "josé@correo.es", "12345678@qq.com", "a＠b．com"],
@@ -89,16 +90,16 @@ def test_any_date_time_and_price_stay(day, time, cents):
 
 @given(st.lists(st.sampled_from([*EMAILS, *NUMBERS, *HARMLESS, "Hi", ". ", " ", "[", "]", "[email]"])).map(" ".join))
 def test_whatever_is_left_of_a_reply_may_be_said(text):
-    assert is_sayable(sayable_sentences(text)) and is_sayable(sayable_start(text))
+    assert is_sayable(discreet(text))
 
 
 def test_a_reply_loses_only_the_sentences_that_it_may_not_say():
-    assert sayable_sentences("Sorry! Call [number] or a@b.org. It costs $5. [哈哈]") == "Sorry! It costs $5. [哈哈]"
-    assert sayable_start("Write to: [email].") == "Write to"
+    assert discreet("Sorry! Call [number] or a@b.org. It costs $5. [哈哈]") == "Sorry! It costs $5. [哈哈]"
+    assert [discreet(text) for text in ("Write to: [email].", "Ring [nuumber", "[email]")] == ["Write to…", "Ring…", ""]
 
 
 def test_long_hostile_texts_take_linear_time():
-    program = """from rejoinder.corpus.masking import is_sayable
+    program = """from rejoinder.decoding.discretion import is_sayable
 for piece in ("a.", "1", "1 ", "1,000", "(1)", "a@", "a-", "2020 ", "[", "1.000", "$1 000", "a @ b . "):
     is_sayable(piece * (100_000 // len(piece)) + "@ 1234")"""
     subprocess.run([sys.executable, "-c", program], check=True, timeout=100)
@@ -130,7 +131,7 @@ def test_no_reply_shows_a_private_detail_or_its_mask(support_file, tmp_path):
     bot = rejoinder.train(support_file, out=tmp_path / "bot", steps=150, functions="none", config=SMALL, quiet=True)
     assert not re.search("jane|example|555", (tmp_path / "bot" / "tokenizer.json").read_text())
     posts = [f"How do I {verb} you about item 7?" for verb in ("mail", "call", "cost")]
-    assert [bot.reply(post)[0].text for post in posts[::2]] == ["Sure.", "It is $12.50."]
+    assert [bot.reply(post)[0].text for post in posts] == ["Sure.", "Ring…", "It is $12.50."]
     for decoding in ("best", "beam", "greedy", "sample", "mmi"):
         for replies in bot.reply_many(posts, n=3, decoding=decoding, seed=0):
             assert replies and not any(re.search(r"@|\[|\]", reply.text) for reply in replies)
@@ -138,14 +139,6 @@ def test_no_reply_shows_a_private_detail_or_its_mask(support_file, tmp_path):
     assert bot.score([("Is it 415-555-0132?", "Ring 415-555-0132")]) == bot.score(
         [("Is it [number]?", "Ring [number]")]
     )
-
-
-def test_where_every_reply_holds_a_detail_the_words_before_it_are_left(tmp_path):
-    records = [{"post": f"Who has item {n}?", "reply": f"Please ask {n}@example.com"} for n in range(60)]
-    bot = rejoinder.train(write_jsonl(tmp_path / "a.jsonl", records), steps=80, reward="none", config=SMALL, quiet=True)
-    for decoding in ("best", "greedy"):
-        (reply,) = bot.reply("Who has item 7?", decoding=decoding)
-        assert reply.text and not re.search(r"[@\[\]]", reply.text)
 
 
 def test_masking_can_be_turned_off(support_file):

@@ -9,6 +9,7 @@ import rejoinder
 from rejoinder import Pair, RejoinderError
 from rejoinder.corpus.splits import Corpus
 from rejoinder.evaluation.hits import WordMeans
+from rejoinder.evaluation.intervals import bootstrap
 from rejoinder.evaluation.measures import mean
 from rejoinder.evaluation.report.document import Cell, Sample, Section, Table
 from rejoinder.experiments import workspace
@@ -20,6 +21,7 @@ from rejoinder.experiments.markdown import as_markdown
 from rejoinder.experiments.published import gao_config, merged, zhang_config
 from rejoinder.experiments.scales import SCALES
 from rejoinder.experiments.study import KeptJudge, updates
+from rejoinder.experiments.task_measures import over_draws
 from rejoinder.experiments.tasks import choose_tasks
 from rejoinder.progress import Reporter
 
@@ -125,6 +127,13 @@ def test_a_verdict_follows_the_interval_and_the_measures_direction():
     curves = {name: {"16": {"accuracy": list(values[:5])}} for name, values in zip("ab", noise, strict=True)}
     (claim,) = curve_claims([("a wins", "a", "b")], curves, 16)
     assert claim.interval == pytest.approx(stats.ttest_rel(*noise[:, :5]).confidence_interval())
+
+
+def test_the_interval_of_several_teachings_covers_their_luck():
+    teachings = [mean([value] * 50) for value in (0.2, 0.9, 1.0, 0.9)]  # no luck is in the posts
+    (row,) = bootstrap([("", {"accuracy": over_draws(teachings)})], 50)
+    low, high = row.intervals["accuracy"]
+    assert row.measures["accuracy"] == 0.75 and low < 0.5 and high > 0.9
 
 
 def test_table_1_is_the_mean_cosine_of_each_grade(ratings):

@@ -11,9 +11,12 @@ import pytest
 import safetensors.torch
 import torch
 from conftest import SMALL, toy_records, write_jsonl
+from tiny_bases import saved_base
 
 import rejoinder
 from rejoinder import RejoinderError
+from rejoinder.models.backbone import Origin
+from rejoinder.models.pretrained.backbone import Pretrained
 from rejoinder.training import journal
 
 EXAMPLES = [(f"I want {thing}.", f"Some {thing} for you?") for thing in ("tea", "rice", "soup", "cake")]
@@ -110,6 +113,23 @@ def test_a_run_goes_on_between_a_gpu_and_a_cpu(corpus_file, tmp_path, stop_every
     stop_every(4)
     bot = until_done(lambda: rejoinder.train(corpus_file, out=tmp_path / "bot", device=next(devices), **options))
     assert bot.model.summary["reinforced_steps"] == 3 and bot.reply("I want tea.")
+
+
+def test_a_pretrained_model_resumes_and_only_on_its_own_base(corpus_file, tmp_path, stop_every):
+    def call(**out):
+        config = {"training": {"validation_pairs": 8}, "text": {"reply_window": 12}}
+        return rejoinder.train(corpus_file, backbone=tmp_path / "base", steps=6, config=config, quiet=True, **out)
+
+    saved_base(tmp_path / "base")
+    call().save(tmp_path / "whole")
+    stop_every(6)
+    with pytest.raises(KeyboardInterrupt):
+        call(out=tmp_path / "bot")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(RejoinderError, match="not the one that the run began"):
+        patch.setattr(Pretrained, "origin", Origin("base", None, "another"))
+        call(out=tmp_path / "bot")
+    until_done(lambda: call(out=tmp_path / "bot"))
+    assert saved(tmp_path / "bot") == saved(tmp_path / "whole")
 
 
 def test_a_resumed_run_gets_the_minutes_that_were_left(corpus_file, tmp_path, stop_every, monkeypatch):

@@ -162,6 +162,12 @@ def test_a_small_corpus_stops_long_before_its_budget(tmp_path):
     )
 
 
+def test_a_log_of_set_answers_trains_although_nothing_new_can_be_held_out(tmp_path, capsys):
+    records = [{"post": f"item {n % 12}", "reply": "Yes.", "conversation": str(n // 3)} for n in range(300)]
+    bot = rejoinder.train(write_jsonl(tmp_path / "a.jsonl", records), steps=2, reward="none", config=SMALL)
+    assert bot.model.summary["valid_pairs"] == 0 and "stand in for validation" in capsys.readouterr().err
+
+
 def test_a_seed_and_a_number_of_steps_fix_the_weights(corpus_file):
     state = torch.get_rng_state()
     first, again, other = (

@@ -5,10 +5,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Unpack
 
+from rejoinder import __version__
 from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.bot import PathName
 from rejoinder.corpus.batches import spread
@@ -62,7 +62,7 @@ def reproduce(
     corpus.check_trainable()
     reporter.note("\n".join(summary_lines(corpus.counts())))
     asked = {"experiment": experiment, "--budget": scale.name, "--task": tasks, "--steps": steps, "--seed": seed}
-    identity = {**asked, "the corpus": corpus.fingerprint, "release": version("rejoinder")}
+    identity = {**asked, "the corpus": corpus.fingerprint, "release": __version__}
     if scale.pairs:
         corpus = Corpus.from_pairs(
             corpus.name, train=spread(corpus.train, scale.pairs), valid=corpus.valid, test=corpus.test

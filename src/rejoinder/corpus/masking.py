@@ -74,8 +74,6 @@ _NAME_REACH = 40  # characters
 
 # An at sign or four digits. Opening with one set of characters makes the search several times quicker.
 _SUSPECT = re.compile(r"[@＠\[(\d](?:(?<=[@＠])|(?i:at)[\])]|(?<=\d)(?:\D{0,3}\d){3})")
-_PART_OF_A_MASK = re.compile(r"\[[a-z ]*\]|\[ ?(?:email|number)|\[(?![^\[\]]*\])|(?:^|\])[^\[\]]*\]")  # misspelled too
-_SENTENCE_END = re.compile(r"(?<=[.!?…]\s)(?![\d@])|(?<=[。！？\n])")
 
 
 def masked(text: str) -> str:
@@ -98,19 +96,3 @@ def _judged(found: re.Match[str]) -> str:
         return NUMBER
     named = _NAMED.search(found.string, max(found.start() - _NAME_REACH, 0), found.start())
     return NUMBER if named and (named["last"] or digits >= _FEWEST_NAMED) and "." not in text[-3:] else text
-
-
-def is_sayable(text: str) -> bool:
-    """Whether a reply shows neither a private detail nor a mask."""
-    return masked(text) == text and not _PART_OF_A_MASK.search(text)
-
-
-def sayable_sentences(text: str) -> str:
-    kept = "".join(filter(is_sayable, _SENTENCE_END.split(masked(text)))).strip()
-    return kept if is_sayable(kept) else ""
-
-
-def sayable_start(text: str) -> str:
-    """The words before the first private detail or mask."""
-    start = re.split(r"[\[\]]", masked(text), maxsplit=1)[0].rstrip(" (:：")
-    return start if is_sayable(start) else ""

@@ -110,7 +110,7 @@ class Corpus:
             )
         if not self.train:
             raise RejoinderError(f"{self.source}: every pair is held out. Add a train split.")
-        if not self.valid:
+        if not self.valid and f"repeats a {SPLITS[_TRAIN]} pair" not in self.account.dropped:
             raise RejoinderError(
                 f"{self.source}: too few pairs to train on: none can be held out for validation. "
                 "Add pairs with other posts, or a valid split."

@@ -1,22 +1,26 @@
 """Keeping private details, and the masks that stand for them in training, out of replies."""
 
-from rejoinder.corpus.masking import is_sayable, sayable_sentences, sayable_start
-from rejoinder.corpus.tokenizer import END
-from rejoinder.decoding.search import Hypothesis
-from rejoinder.models.model import Codec
+import re
+
+from rejoinder.corpus.masking import masked
+
+_PART_OF_A_MASK = re.compile(r"\[[a-z ]*\]|\[ ?(?:email|number)|\[(?![^\[\]]*\])|(?:^|\])[^\[\]]*\]")  # misspelled too
+_SENTENCE_END = re.compile(r"(?<=[.!?…]\s)(?![\d@])|(?<=[。！？\n])")
 
 
-def without_private_sentences(hypothesis: Hypothesis, codec: Codec) -> Hypothesis:
-    """Before it is ranked. One that has no other sentence stays as it is, for `shown` to withhold."""
-    if not codec.text.mask or is_sayable(text := codec.tokenizer.decode(hypothesis.tokens)):
-        return hypothesis
-    rest = sayable_sentences(text)
-    return hypothesis._replace(tokens=[*codec.tokenizer.encode([rest])[0], END]) if rest else hypothesis
+def is_sayable(text: str) -> bool:
+    """Whether it shows neither a private detail nor a mask."""
+    return masked(text) == text and not _PART_OF_A_MASK.search(text)
 
 
-def shown(tokens: list[int], codec: Codec, last_resort: bool = False) -> str:
-    """Empty for a reply that must be withheld or, as a `last_resort`, its words up to the first such detail."""
-    text = codec.tokenizer.decode(tokens).strip()
-    if not codec.text.mask or is_sayable(text):
+def discreet(text: str) -> str:
+    """Its sentences that may be said or, if there are none, its words up to the first detail. That may be nothing.
+
+    Passing over the whole reply would be worse: where it is the one right answer, the next likeliest is nonsense.
+    """
+    if is_sayable(text):
         return text
-    return sayable_start(text) if last_resort else ""
+    text = masked(text)
+    sentences = "".join(filter(is_sayable, _SENTENCE_END.split(text))).strip()
+    start = re.split(r"[\[\]]", text, maxsplit=1)[0].rstrip(" (:：")
+    return next((shown for shown in (sentences, start and f"{start}…") if shown and is_sayable(shown)), "")

@@ -3,7 +3,6 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Advisers
 from rejoinder.decoding.best import Drafter
 from rejoinder.decoding.constraints import Constraints
-from rejoinder.decoding.discretion import shown, without_private_sentences
+from rejoinder.decoding.discretion import discreet
 from rejoinder.decoding.options import Options
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.selection import Candidate, Reply, Selection, probability, share_out
@@ -95,8 +94,6 @@ class Replier:
                 selections[post].take(pool, self._written)
                 if len(selections[post].replies) >= self.options.n:
                     selections[post].wanted.clear()
-        for selection in selections:
-            selection.fall_back(partial(self._written, last_resort=True))
         return selections
 
     def _stream(self, post: np.ndarray, seed: int | None) -> np.random.Generator:
@@ -131,7 +128,7 @@ class Replier:
         frontier = Frontier(self.voice.decoder, state, openings, counts.tolist(), self.constraints)
         self._search(frontier, posts, owners, functions)
 
-        hypotheses = [without_private_sentences(draft, self.codec) for found in frontier.found for draft in found]
+        hypotheses = [hypothesis for found in frontier.found for hypothesis in found]
         if not hypotheses:
             return {}
         sources = np.repeat(np.arange(len(searches)), list(map(len, frontier.found)))
@@ -182,7 +179,8 @@ class Replier:
         shown = probability(scores) if self.options.decoding == "best" else scores
         return zip(rows[order].tolist(), shown[order].tolist(), strict=True)
 
-    def _written(self, candidate: Candidate, last_resort: bool = False) -> Reply:
-        text = shown(candidate.tokens, self.codec, last_resort)
+    def _written(self, candidate: Candidate) -> Reply:
+        text = self.codec.tokenizer.decode(candidate.tokens).strip()
+        text = discreet(text) if self.codec.text.mask else text
         kind = Reply if candidate.tokens[-1] == END else Unfinished
         return kind(text, self.voice.name(candidate.function), candidate.score)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +74,6 @@ class Selection:
     wanted: Counter[int]  # function to number of replies
     replies: list[Reply] = field(default_factory=list)
     tried_openings: set[int] = field(default_factory=set)
-    withheld: list[Candidate] = field(default_factory=list)
 
     def take(self, candidates: Iterable[Candidate], write: Callable[[Candidate], Reply]) -> None:
         for candidate in candidates:
@@ -83,13 +81,6 @@ class Selection:
             if not self.wanted[candidate.function]:
                 continue
             reply = write(candidate)
-            if not reply.text:
-                self.withheld.append(candidate)
-            elif all(really_differ(reply.text, other.text) for other in self.replies):
+            if reply.text and all(really_differ(reply.text, other.text) for other in self.replies):
                 self.replies.append(reply)
                 self.wanted -= Counter([candidate.function])
-
-    def fall_back(self, write: Callable[[Candidate], Reply]) -> None:
-        """Where every candidate was withheld, take the first that has something to show when written in this way."""
-        if not self.replies:
-            self.replies += islice((reply for reply in map(write, self.withheld) if reply.text), 1)

@@ -21,9 +21,9 @@ def task_section(rows: Mapping[str, list[Row]]) -> Section:
             Table(head, [[Cell(row.name), *(Cell(*figure(row, name)) for name in row.measures)] for row in found])
         )
     note = (
-        "Each method is taught a task from all its training pairs. No person rated these replies: automatic judges "
-        "stand in for the paper's raters, with lift for relevance and distinct-2 for informativeness. Intervals are "
-        "95%, over posts, and * differs from MTL."
+        "Each method is taught a task from all its training pairs, several times. No person rated these replies: "
+        "automatic judges stand in for the paper's raters, with lift for relevance and distinct-2 for "
+        "informativeness. Intervals are 95%, over posts and teachings, and * differs from MTL."
     )
     return Section("Methods by task", note, tables)
 

@@ -1,7 +1,9 @@
 """Gao et al. 2020: MTL, MTL+FT, MAML and SML on tasks that training never showed."""
 
 from dataclasses import asdict
+from functools import partial
 from itertools import chain
+from pathlib import Path
 from statistics import fmean
 
 from rejoinder.bot import Bot
@@ -9,7 +11,7 @@ from rejoinder.evaluation.intervals import bootstrap
 from rejoinder.evaluation.report import sections
 from rejoinder.evaluation.report.curves import curves_section
 from rejoinder.experiments.claims import contrasts
-from rejoinder.experiments.few_shot import USUAL_EXAMPLES, Trial, Trials
+from rejoinder.experiments.few_shot import TEMPERATURE, USUAL_EXAMPLES, Trial, Trials
 from rejoinder.experiments.function_tables import Curve, curve_claims, curve_section, task_section
 from rejoinder.experiments.published import gao_config, merged
 from rejoinder.experiments.study import Findings, Study, side_by_side
@@ -38,12 +40,12 @@ _TRAINING_SHARE = 0.1  # of the minutes, for each model; teaching takes the rest
 def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
     trials, bots = Trials(study, tasks), _models(study, tasks)
     rates = {name: trials.rate(bot) for name, bot in bots.items()}
-    whole = {MTL: trials.trial(bots[TUNED], 0, 0, 0)}
-    taught: dict[str, Bot] = {}
-    for name, bot in bots.items():
-        whole[name], taught[name] = _taught_from_all(trials, name, bot, rates[name])
-    replies = {name: trial["replies"] for name, trial in whole.items()}
-    replies[HUMAN] = [[pair.reply for pair in trials.posts[task]] for task in tasks.test]
+    draws = range(study.scale.teachings)
+    whole = {MTL: [trials.trial(bots[TUNED], 0, 0, 0)]}
+    whole |= {name: [trials.trial(bot, None, draw, rates[name]) for draw in draws] for name, bot in bots.items()}
+    kept = {name: study.space.model(name, partial(_keep, trials, bot, rates[name])) for name, bot in bots.items()}
+    replies = {name: [trial["replies"] for trial in found] for name, found in whole.items()}
+    replies[HUMAN] = [[[pair.reply for pair in trials.posts[task]] for task in tasks.test]]
     measured, posts = measures_by_task(trials, replies), trials.test_posts
     rows = {task: bootstrap(list(found.items()), len(posts)) for task, found in measured.items()}
     curves = {name: _curve(trials, name, bot, rates[name], whole[name]) for name, bot in bots.items()}
@@ -52,7 +54,7 @@ def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
         for claim, better, worse in CONTESTS
         for found in contrasts(claim, measured[MEAN], [better], [worse], STAND_INS, len(posts))
     ]
-    joined = [(name, list(chain(*texts))) for name, texts in replies.items()]
+    joined = [(name, list(chain(*first))) for name, (first, *_) in replies.items()]
     facts = {
         "Training tasks": ", ".join(tasks.training),
         "Validation tasks": ", ".join(tasks.validation) or "none",
@@ -61,7 +63,7 @@ def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
             for task in tasks.test
         ),
         "Rates of adaptation": ", ".join(f"{name} {rate}" for name, rate in rates.items()),
-        "Decoding": f"sampled at {trials.decoding['temperature']}" if "temperature" in trials.decoding else "beam 5",
+        "Decoding": f"sampled at {TEMPERATURE}" if trials.samples else "beam 5",
     }
     return Findings(
         "Structured meta-learning (Gao et al. 2020)",
@@ -70,7 +72,7 @@ def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
         [
             task_section(rows),
             curve_section(curves),
-            sections.attention_section([("SML", taught["SML"].model)]),
+            sections.attention_section([("SML", kept["SML"].model)]),
             curves_section([(name, bot.model.log) for name, bot in bots.items()]),
             sections.samples_section(posts, joined),
         ],
@@ -96,19 +98,14 @@ def _models(study: Study, tasks: Tasks) -> dict[str, Bot]:
     return bots
 
 
-def _taught_from_all(trials: Trials, name: str, bot: Bot, rate: float) -> tuple[Trial, Bot]:
-    """The model is kept, for people to rate."""
-    space = trials.study.space
-
-    def run() -> Trial:
-        trial, taught = trials.run(bot, trials.tasks.test, None, 0, rate)
-        taught.save(space.folder / "models" / name, force=True)
-        return trial
-
-    return space.once(f"{name} from all examples", run), space.model(name, lambda _: run())
+def _keep(trials: Trials, bot: Bot, rate: float, out: Path) -> None:
+    """The first teaching of every task, in one model, for people to rate."""
+    for task in trials.tasks.test:
+        bot = trials.taught(bot, task, None, 0, rate)
+    bot.save(out)
 
 
-def _curve(trials: Trials, name: str, bot: Bot, rate: float, whole: Trial) -> Curve:
+def _curve(trials: Trials, name: str, bot: Bot, rate: float, whole: list[Trial]) -> Curve:
     """The ablations are tried with one number of examples only."""
     draws = trials.study.scale.draws
     counts = {USUAL_EXAMPLES: draws[USUAL_EXAMPLES]} if name in (NO_ATTENTION, NO_GATE) else {0: 1, **draws}
@@ -117,8 +114,8 @@ def _curve(trials: Trials, name: str, bot: Bot, rate: float, whole: Trial) -> Cu
     }
     return {
         count: {
-            "accuracy": [trials.accuracy(trials.tasks.test, trial) for trial in found],
+            "accuracy": [trials.accuracy(trial) for trial in found],
             "steps": [fmean(trial["steps"]) for trial in found],
         }
-        for count, found in (tried | {"all": [whole]}).items()
+        for count, found in (tried | {"all": whole}).items()
     }

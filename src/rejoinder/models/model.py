@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -101,8 +101,12 @@ class Codec:
         reach = None if whole else (self.text.reply_window + 1) * LONGEST_TOKEN
         return Sequences.of([[*tokens, END][:window] for tokens in self._encode([text[:reach] for text in texts])])
 
-    def _encode(self, texts: Iterable[str]) -> list[list[int]]:
-        return self.tokenizer.encode(map(masked, texts) if self.text.mask else texts)
+    def _encode(self, texts: Sequence[str]) -> list[list[int]]:
+        distinct = dict.fromkeys(texts)  # a post often has many replies
+        found = dict(
+            zip(distinct, self.tokenizer.encode(map(masked, distinct) if self.text.mask else distinct), strict=True)
+        )
+        return [found[text] for text in texts]
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,12 @@ class Preparation:
         return self.journal.once("tokens", numbered)
 
     def held_out(self, model: Model) -> Batch:
-        pairs = spread(self.corpus.valid, model.settings.training.validation_pairs)
+        if not self.corpus.valid:  # as in a log of set questions and answers
+            self.reporter.note(
+                "Every pair that was held out repeats a training pair, so training pairs stand in for validation. "
+                "Its perplexity says nothing about new posts."
+            )
+        pairs = spread(self.corpus.valid or self.corpus.train, model.settings.training.validation_pairs)
         return model.codec.batch(model.labelled(pairs, *SIDES))[0]
 
     def _tokens(self, kind: Kind, settings: Settings, device: torch.device) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rejoinder import __version__
 from rejoinder.errors import Diverged
 from rejoinder.models.model import Model
 from rejoinder.progress import Reporter
@@ -31,7 +31,7 @@ class Session(NamedTuple):
         from rejoinder.training.journal import Journal
 
         journal = Journal(self.out and unfinished_folder(self.out), self.ranks)
-        journal.open({"release": version("rejoinder"), **identity}, self.force, self.reporter)
+        journal.open({"release": __version__, **identity}, self.force, self.reporter)
         try:
             model = learn(journal)
         except BaseException as error:

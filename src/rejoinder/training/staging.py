@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from rejoinder.errors import RejoinderError
 from rejoinder.models.model import Model
 from rejoinder.training.budget import Budget
 from rejoinder.training.journal import PROGRESS, Journal
@@ -60,11 +61,19 @@ def _state_of(model: Model) -> dict[str, Any]:
     """All that a stage may change."""
     scorers = {name: dict(weights) for name, weights in model.scorers.items()}
     parts = {"weights": dict(model.backbone.weights), "scorers": scorers, "structure": model.structure}
-    return copied(parts | {"summary": model.summary, "log": model.log}, torch.device("cpu"))
+    return copied(
+        parts | {"summary": model.summary, "log": model.log, "base": model.backbone.origin.fingerprint},
+        torch.device("cpu"),
+    )
 
 
 @torch.no_grad()
 def _restore(model: Model, state: dict[str, Any]) -> None:
+    if state["base"] != model.backbone.origin.fingerprint:
+        raise RejoinderError(
+            f"This copy of {model.backbone.origin.name} is not the one that the run began with. "
+            "Restore that one, or delete the run's .unfinished folder to start again."
+        )
     device = next(iter(model.backbone.weights.values())).device
     for name, weight in model.backbone.weights.items():
         weight.copy_(state["weights"][name])
