@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from rejoinder.decoding.selection import Reply
     from rejoinder.functions.labels import Label
 
-__version__ = "0.4.0"
 __all__ = [
     "Bot",
     "Label",

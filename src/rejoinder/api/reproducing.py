@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from rejoinder import __version__
 from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.bot import PathName
 from rejoinder.corpus.batches import spread
@@ -20,6 +19,7 @@ from rejoinder.experiments.scales import EXPERIMENTS, SCALES
 from rejoinder.experiments.workspace import EXPERIMENT_FOLDER, workspace
 from rejoinder.models.pretrained.hub import is_installed
 from rejoinder.progress import Reporter
+from rejoinder.release import VERSION
 from rejoinder.settings import MAX_SEED, check_choice, check_number
 from rejoinder.training.ranks import Ranks
 
@@ -62,7 +62,7 @@ def reproduce(
     corpus.check_trainable()
     reporter.note("\n".join(summary_lines(corpus.counts())))
     asked = {"experiment": experiment, "--budget": scale.name, "--task": tasks, "--steps": steps, "--seed": seed}
-    identity = {**asked, "the corpus": corpus.fingerprint, "release": __version__}
+    identity = {**asked, "the corpus": corpus.fingerprint, "release": VERSION}
     if scale.pairs:
         corpus = Corpus.from_pairs(
             corpus.name, train=spread(corpus.train, scale.pairs), valid=corpus.valid, test=corpus.test

@@ -8,10 +8,10 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rejoinder import __version__
 from rejoinder.errors import Diverged
 from rejoinder.models.model import Model
 from rejoinder.progress import Reporter
+from rejoinder.release import VERSION
 from rejoinder.storage import MODEL_FOLDER, unfinished_folder
 from rejoinder.training.ranks import Ranks
 
@@ -31,7 +31,7 @@ class Session(NamedTuple):
         from rejoinder.training.journal import Journal
 
         journal = Journal(self.out and unfinished_folder(self.out), self.ranks)
-        journal.open({"release": __version__, **identity}, self.force, self.reporter)
+        journal.open({"release": VERSION, **identity}, self.force, self.reporter)
         try:
             model = learn(journal)
         except BaseException as error:

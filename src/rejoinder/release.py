@@ -1,0 +1,3 @@
+"""The version, where both the build and a checkpoint can read it."""
+
+VERSION = "0.4.0"
