@@ -174,6 +174,7 @@ def _published(context: str) -> dict[str, Any]:
     return {
         "model": {"context": context, **sizes, "tied": False, "clusters": False},
         "training": {"batch_tokens": 2400, "rate": 0.005},
+        "coherence": {"rate": 0.0005},
     }
 
 

@@ -39,8 +39,8 @@ def read_pairs(path: Path | Sequence[Path], reading: Reading | None = None, need
 
 def read_rows(given: Rows, reading: Reading) -> tuple[list[Pair], str]:
     """The pairs of a file, of several or of a list, those with an empty side too, and what to call their source."""
-    items: list[Any] = [given] if isinstance(given, str | os.PathLike) else list(given)
-    if not items or not all(isinstance(item, str | os.PathLike) for item in items):
+    items: list[Any] = [Path(given)] if isinstance(given, str | os.PathLike) else list(given)
+    if not items or not all(map(_is_path, items)):
         checked(reading)  # or a mistyped option would go unnoticed
         return as_pairs(items), "The list"
     source = ", ".join(map(str, items))
@@ -120,6 +120,11 @@ def _read_file(job: Job, pairing: Pairing, whole_corpus: bool) -> Iterator[tuple
     encoding = None if job.format in ("excel", "parquet") else job.source.encoding or "utf-8"
     name = job.source.name + (f" and {job.companion.name}" if job.companion else "")
     account.files.append({"file": name, "format": job.format, "encoding": encoding, "pairs": job.pairs})
+
+
+def _is_path(item: object) -> bool:
+    """A list of other texts is more likely replies without their posts than files that are missing."""
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and os.path.exists(item))  # noqa: PTH110
 
 
 def _has_speakers(item: Pair | Conversation) -> bool:
