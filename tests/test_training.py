@@ -152,6 +152,20 @@ def test_word2vec_starts_tokens_of_one_kind_near_each_other(corpus_file):
     assert kinship(True) < kinship(False) / 2
 
 
+@pytest.mark.parametrize(
+    ("budget", "slowness", "alone"),
+    [(Budget(1e9, 60), 0.8, 46), (Budget(1e9, 60), 1.2, 12), (Budget(1e9, 60), 3, 1), (Budget(None, 60), 0.8, 0)],
+)
+def test_a_run_by_the_clock_keeps_to_the_quicker_number_of_threads(monkeypatch, budget, slowness, alone):
+    threads, used, bowls = [4], [], Bowls()
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads[-1])
+    monkeypatch.setattr(torch, "set_num_threads", threads.append)
+    monkeypatch.setattr("time.monotonic", lambda: used.count(4) + slowness * used.count(1))
+    bowls.losses = lambda *step: used.append(threads[-1]) or Bowls.losses(bowls, *step)
+    run(bowls, budget)
+    assert (used.count(1), len(used), threads[-1]) == (alone, 60, 4)
+
+
 def test_a_small_corpus_stops_long_before_its_budget(tmp_path):
     chance = random.Random(0)
     noise = [{"post": f"post {n}", "reply": " ".join(chance.choices("abcdefgh", k=6))} for n in range(100)]

@@ -11,6 +11,7 @@ from rejoinder.settings import TrainingSettings
 from rejoinder.training.objective import Collapse, Objective, Outcome, Progress
 from rejoinder.training.records import Best, Entry, Tally
 from rejoinder.training.stage import Stage
+from rejoinder.training.threads import thread_trial
 from rejoinder.training.trees import copied
 from rejoinder.training.updates import Updater, decayed, schedule
 
@@ -58,9 +59,11 @@ class Loop:
         """Train for at least one step. Return the log, an entry a validation, and the entry whose weights are kept."""
         tally = self.tally
         started = time.monotonic() - tally.seconds
-        with self.reporter.bar(self.stage.title) as bar:
+        with self.reporter.bar(self.stage.title) as bar, thread_trial(self.stage.budget.deadline is not None) as trial:
             while tally.spent < 1:
+                before, tokens = time.monotonic(), tally.tokens
                 self._step()
+                trial.count(time.monotonic() - before, tally.tokens - tokens)
                 tally.seconds = time.monotonic() - started
                 tally.spent, is_due = self.ranks.agreed((self._spent(started), self.stage.journal.is_due()))
                 validates = tally.spent >= 1 or tally.pairs // self.pace.validate_every > len(self.log)
