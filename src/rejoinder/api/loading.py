@@ -17,12 +17,12 @@ def load(folder: PathName, *, device: str = "auto") -> Bot:
         return Bot(load_exported(path, device), str(folder))
     if is_marked(path, MERGED_FOLDER):
         raise RejoinderError(f"{folder} is a merged model, for transformers. Name the model that it was exported from.")
-    MODEL_FOLDER.open(path)
+    manifest = MODEL_FOLDER.open(path)
     check_pytorch(path)
 
     from rejoinder.models.folder import load_model
 
-    return Bot(load_model(path, device), str(folder))
+    return Bot(load_model(path, manifest, device), str(folder))
 
 
 def as_bot(model: Bot | PathName, device: str) -> Bot:

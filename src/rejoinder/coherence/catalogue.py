@@ -15,7 +15,7 @@ from rejoinder.coherence.scorer import Scorer, TokenScorer
 from rejoinder.coherence.topic_scorer import TopicScorer
 from rejoinder.decoding.advisers import Advisers
 from rejoinder.errors import RejoinderError
-from rejoinder.models.backbone import as_array
+from rejoinder.models.backbone import as_array, device_of
 from rejoinder.models.exported.model import ExportedModel
 from rejoinder.models.model import HOW_TO_ADD, Model
 from rejoinder.models.pretrained.hub import check_installed
@@ -42,7 +42,7 @@ MATCHERS = {name: partial(_new_matcher, name) for name in ("bilinear", "match-py
 def open_scorer(model: Model, name: str) -> Scorer:
     is_exported = isinstance(model, ExportedModel)
     if name in PRETRAINED_SCORERS:
-        device = "cpu" if is_exported else next(iter(model.backbone.weights.values())).device.type
+        device = "cpu" if is_exported else device_of(model.backbone.weights).type
         return pretrained_scorer(name, model.settings.coherence, device)
     if name in MATCHERS and is_exported:
         raise RejoinderError(

@@ -163,4 +163,4 @@ def spread_rows(total: int, most: int) -> Integers:
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
-    return list(items) if len(items) <= most else [items[row] for row in spread_rows(len(items), most).tolist()]
+    return [items[row] for row in spread_rows(len(items), most).tolist()]

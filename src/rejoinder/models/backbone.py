@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 
 if TYPE_CHECKING:
+    import torch
     from torch import Tensor
 
 Floats = NDArray[np.float32]
@@ -26,6 +27,10 @@ TASK_SHIFT = "function.shift"  # a weight that `with_weights` may bring, which i
 def as_array(weight: Tensor | np.ndarray) -> np.ndarray:
     """An exported model's weights are arrays already."""
     return weight if isinstance(weight, np.ndarray) else weight.detach().cpu().numpy()
+
+
+def device_of(weights: Mapping[str, Tensor]) -> torch.device:
+    return next(iter(weights.values())).device
 
 
 class Origin(NamedTuple):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -37,8 +38,8 @@ def save_model(model: Model, folder: Path, force: bool = False) -> None:
         (staging / "README.md").write_text(model_card(model), "utf-8")
 
 
-def load_model(folder: Path, device: str = "auto") -> Model:
-    manifest = MODEL_FOLDER.open(folder)
+def load_model(folder: Path, manifest: dict[str, Any], device: str) -> Model:
+    """`manifest` is from `MODEL_FOLDER.open`, which has checked the files."""
     target = choose_device(device)
     keep_freed_memory()
     with stored.refusing_damage(folder, "train again"):

@@ -5,11 +5,10 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
-from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from rejoinder.serving.chat_api import chat_api
-from rejoinder.serving.guards import BodyLimit, KeyRequired, LocalOnly
+from rejoinder.serving.guards import guarded
 from rejoinder.serving.page import assembled, page_response
 from rejoinder.serving.plain_api import plain_api
 from rejoinder.serving.refusals import ErrorBody, Refusal
@@ -22,12 +21,8 @@ _PUBLIC_PATHS = (*_PAGES, "/openapi.json", "/health")  # they say nothing of the
 def build_app(
     models: Mapping[str, Served], *, on_loopback: bool = True, api_key: str | None = None, origins: Sequence[str] = ()
 ) -> ASGIApp:
-    app: ASGIApp = BodyLimit(_endpoints(models, api_key is not None))
-    if api_key is not None:
-        app = KeyRequired(app, api_key, _PUBLIC_PATHS)
-    if origins:
-        app = CORSMiddleware(app, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
-    return LocalOnly(app, origins) if on_loopback else app
+    api = _endpoints(models, api_key is not None)
+    return guarded(api, on_loopback=on_loopback, api_key=api_key, public_paths=_PUBLIC_PATHS, origins=origins)
 
 
 def _endpoints(models: Mapping[str, Served], needs_key: bool) -> FastAPI:

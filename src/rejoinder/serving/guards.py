@@ -4,10 +4,11 @@ import asyncio
 import re
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -17,6 +18,18 @@ from rejoinder.serving.refusals import Refusal
 MAX_BODY_BYTES = 2**20
 
 _HOST = re.compile(r"(?:\[(.+)\]|([^:]+))(?::\d+)?")
+
+
+def guarded(
+    app: ASGIApp, *, on_loopback: bool, api_key: str | None, public_paths: Collection[str], origins: Sequence[str] = ()
+) -> ASGIApp:
+    """The last guard added is the first that a request meets, so a refused one's body is never read."""
+    app = BodyLimit(app)
+    if api_key is not None:
+        app = KeyRequired(app, api_key, public_paths)
+    if origins:
+        app = CORSMiddleware(app, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
+    return LocalOnly(app, origins) if on_loopback else app
 
 
 @dataclass

@@ -10,7 +10,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.ratings.file import RatingsFile
 from rejoinder.evaluation.ratings.study import LONGEST_NAME, Answer
 from rejoinder.pages.render import render
-from rejoinder.serving.guards import BodyLimit, KeyRequired, LocalOnly
+from rejoinder.serving.guards import guarded
 from rejoinder.serving.page import page_response
 from rejoinder.serving.refusals import Refusal
 
@@ -28,10 +28,7 @@ def rating_app(
         longest_name=LONGEST_NAME,
         needs_key=bool(api_key),
     )
-    app: ASGIApp = BodyLimit(_endpoints(ratings, page))
-    if api_key is not None:
-        app = KeyRequired(app, api_key, ["/"])
-    return LocalOnly(app) if on_loopback else app
+    return guarded(_endpoints(ratings, page), on_loopback=on_loopback, api_key=api_key, public_paths=["/"])
 
 
 def _endpoints(ratings: RatingsFile, page: str) -> FastAPI:

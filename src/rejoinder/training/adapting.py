@@ -18,6 +18,7 @@ from rejoinder.evaluation.function_judges import examples_judge
 from rejoinder.functions.examples import Lesson
 from rejoinder.functions.inventory import MAX_FUNCTIONS
 from rejoinder.models.adaptation import Adaptation, changed
+from rejoinder.models.backbone import device_of
 from rejoinder.models.model import Model
 from rejoinder.settings import AdaptationSettings, Config, Settings
 from rejoinder.training.journal import Journal
@@ -66,7 +67,7 @@ def adapt_model(start: Model, lesson: Lesson, settings: AdaptationSettings, jour
 
     teacher = _teacher(model, name, [*examples[: _OTHERS * settings.posts], *borrowed], borrowed, seed, journal)
     taught, steps = journal.once("taught", partial(teacher.teach, batch, steps))
-    taught = replace(taught, changes=copied(dict(taught.changes), next(iter(model.backbone.weights.values())).device))
+    taught = replace(taught, changes=copied(dict(taught.changes), device_of(model.backbone.weights)))
     if unseen:
         replies, recited = _tried(model, taught, unseen, examples)
     else:

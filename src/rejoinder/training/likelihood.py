@@ -8,7 +8,7 @@ import torch
 
 from rejoinder.corpus.batches import Batch, Integers
 from rejoinder.functions.inventory import UNKNOWN
-from rejoinder.models.backbone import Backbone, Scores
+from rejoinder.models.backbone import Backbone, Scores, device_of
 from rejoinder.models.hardware import choose_dtype
 from rejoinder.models.scoring import token_log_probs
 from rejoinder.settings import TrainingSettings
@@ -42,7 +42,7 @@ class LikelihoodObjective(Objective):
         self.backbone, self.settings, self.generator = backbone, settings, generator
         self.earlier_epochs = earlier_epochs
         self.valid = replace(valid, reply_functions=np.full_like(valid.reply_functions, UNKNOWN))
-        self.device = next(iter(backbone.weights.values())).device
+        self.device = device_of(backbone.weights)
         self.bf16 = choose_dtype(settings.precision, self.device) == torch.bfloat16
 
     @property

@@ -7,6 +7,7 @@ from functools import partial
 import torch
 
 from rejoinder.corpus.splits import Corpus
+from rejoinder.models.backbone import device_of
 from rejoinder.models.hardware import keep_freed_memory
 from rejoinder.models.kinds import Kind
 from rejoinder.models.model import Model
@@ -92,7 +93,7 @@ def reinforce_model(start: Model, corpus: Corpus, order: Order, reporter: Report
     if "none" not in rewards or model.scorers:
         plans.append(_CALIBRATION)
     preparation = Preparation(corpus, order.budget.planned_seconds, order.seed, journal, reporter)
-    dice = Dice(order.seed, next(iter(model.backbone.weights.values())).device)
+    dice = Dice(order.seed, device_of(model.backbone.weights))
     run = Run(
         model, preparation.for_trained_model(model), preparation.held_out(model), preparation.labelled, dice, reporter
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import torch
 
 from rejoinder.errors import RejoinderError
+from rejoinder.models.backbone import device_of
 from rejoinder.models.model import Model
 from rejoinder.training.budget import Budget
 from rejoinder.training.journal import PROGRESS, Journal
@@ -74,7 +75,7 @@ def _restore(model: Model, state: dict[str, Any]) -> None:
             f"This copy of {model.backbone.origin.name} is not the one that the run began with. "
             "Restore that one, or delete the run's .unfinished folder to start again."
         )
-    device = next(iter(model.backbone.weights.values())).device
+    device = device_of(model.backbone.weights)
     for name, weight in model.backbone.weights.items():
         weight.copy_(state["weights"][name])
     model.scorers.update({name: copied(weights, device) for name, weights in state["scorers"].items()})

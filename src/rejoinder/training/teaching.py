@@ -17,6 +17,7 @@ from rejoinder.functions.fingerprints import repeated_share
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.functions.knowledge import ENOUGH_TO_STEER
 from rejoinder.models.adaptation import Adaptation, changes_to
+from rejoinder.models.backbone import device_of
 from rejoinder.models.model import Model
 from rejoinder.models.scoring import token_log_probs
 from rejoinder.models.tasks import Weights, starting_weights
@@ -98,7 +99,7 @@ class Teacher:
         descent = Descent(self.model.backbone, self.model.settings.adaptation)
         weights, batches = self._start(examples), random_batches(examples, descent.settings.batch, generator)
         if (saved := self.journal.recall(PROGRESS)) and saved["attempt"] == attempt:
-            saved = copied(saved, next(iter(weights.values())).device)
+            saved = copied(saved, device_of(weights))
             weights, tried[:] = saved["weights"], saved["tried"]
             batches.skip_to(saved["step"])
         for step in count(batches.taken):
