@@ -88,7 +88,7 @@ _ASKS_ANYWHERE = re.compile(
         f"一起(?<![想在]一起)(?<![跟和][你他她]一起){ACTION}(?!.*[过的了])",
     )
 )
-_HURRY_ANYWHERE = re.compile(f"赶[紧快](?!.{0, 6}了$(?<!算了))|快点{ACTION}|快[来去回](?!.*了)|[睡觉饭]觉?去$|滚滚滚")
+_HURRY_ANYWHERE = re.compile(f"赶[紧快](?!.{{0,6}}了$(?<!算了))|快点{ACTION}|快[来去回](?!.*了)|[睡觉饭]觉?去$|滚滚滚")
 
 _TAKE_CARE = patterns(
     f"早点{ACTION} 好好(?![吃看听玩喝笑](?:的|{END})){ACTION} 保重 照顾好 放心(?!了) 坚持住 一定要(?!.*的$)",
