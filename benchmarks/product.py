@@ -4,17 +4,22 @@ import json
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 COMMAND = [sys.executable, "-m", "rejoinder"]
 
 
+def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    started = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - started
+
+
 def run(*arguments: object) -> float:
     """Seconds for a whole command."""
-    started = time.perf_counter()
-    subprocess.run([*COMMAND, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    return timed(subprocess.run, [*COMMAND, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
 
 
 def train(corpus: Path, out: Path, *options: object, config: str = "") -> float:

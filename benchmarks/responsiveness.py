@@ -9,13 +9,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import product
+from product import timed
 
 import rejoinder
 from rejoinder.corpus.batches import spread
@@ -42,12 +41,6 @@ def in_python(bot: rejoinder.Bot, pairs: list[rejoinder.Pair], candidates: Path)
         speed = len(posts[::2]) / timed(bot.reply_many, posts[::2], **options)
         product.report("replies per second", way=options.get("decoding", "candidates"), speed=speed)
     product.report("pairs scored per second", speed=len(pairs) / timed(bot.score, pairs))
-
-
-def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
-    started = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - started
 
 
 def on_the_command_line(corpus: Path, model: Path, pairs: list[rejoinder.Pair], work: Path) -> None:

@@ -2,7 +2,7 @@
 
 python benchmarks/serving.py CORPUS MODEL [--seconds 60] [--clients 32] [-n 1] [--temperature T]
 
-The clients are bare sockets in one thread, since they share the processor with the server. Memory is read from /proc.
+Memory is read from /proc.
 """
 
 import argparse
@@ -11,42 +11,20 @@ import itertools
 import json
 import random
 import re
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import product
+from clients import Answer, Server, ask, serving
 
 from rejoinder.corpus.splits import Corpus
 
+CHAT = "/v1/chat/completions"
 MEMORY_READINGS = 10
-
-
-class Answer(NamedTuple):
-    seconds: float
-    replies: int  # 0 for an error
-
-
-async def client(port: int, bodies: Iterable[dict[str, Any]]) -> list[Answer]:
-    """One request after another, on one connection."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    answers = []
-    for body in map(json.dumps, bodies):
-        started = time.perf_counter()
-        writer.write(
-            f"POST /v1/chat/completions HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Type: application/json\r\n"
-            f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
-        )
-        head = await reader.readuntil(b"\r\n\r\n")
-        answer = json.loads(await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1])))
-        replies = sum(bool(choice["message"]["content"]) for choice in answer.get("choices", []))
-        answers.append(Answer(time.perf_counter() - started, replies))
-    writer.close()
-    return answers
 
 
 def chats(posts: Iterable[str], **options: Any) -> Iterator[dict[str, Any]]:
@@ -54,21 +32,25 @@ def chats(posts: Iterable[str], **options: Any) -> Iterator[dict[str, Any]]:
         yield {"messages": [{"role": "user", "content": post}], "seed": seed, **options}
 
 
-async def crowd(port: int, pid: int, bodies: Iterator[dict[str, Any]], clients: int, seconds: float) -> dict[str, Any]:
+async def crowd(server: Server, bodies: Iterator[dict[str, Any]], clients: int, seconds: float) -> dict[str, Any]:
     started = time.perf_counter()
     in_time = itertools.takewhile(lambda _: time.perf_counter() < started + seconds, bodies)
-    running, memory = asyncio.gather(*(client(port, in_time) for _ in range(clients))), []
+    running, memory = asyncio.create_task(ask(server, CHAT, in_time, clients)), []
     for _ in range(MEMORY_READINGS):
         await asyncio.sleep(seconds / MEMORY_READINGS)
-        memory.append(int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024)
-    answers = list(itertools.chain.from_iterable(await running))
-    speed = sum(answer.replies for answer in answers) / (time.perf_counter() - started)
+        memory.append(int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) // 1024)
+    answers = await running
+    speed = sum(map(replies, answers)) / (time.perf_counter() - started)
     return {"replies_per_second": speed, **summary(answers), "mebibytes": memory}
+
+
+def replies(answer: Answer) -> int:
+    return sum(bool(choice["message"]["content"]) for choice in answer.body.get("choices", []))
 
 
 def summary(answers: list[Answer]) -> dict[str, Any]:
     median, slow = np.percentile([answer.seconds for answer in answers], [50, 95]) * 1000
-    errors = sum(not answer.replies for answer in answers)
+    errors = sum(not replies(answer) for answer in answers)
     return {"requests": len(answers), "errors": errors, "median_ms": median, "percentile_95_ms": slow}
 
 
@@ -99,18 +81,13 @@ def main() -> None:
     posts = random.Random(0).sample(posts, min(given.posts, len(posts)))
     alone = command_speed(given.model, posts, given.n, given.temperature)
 
-    command = [*product.COMMAND, "serve", str(given.model), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            port = int(server.stdout.readline().rpartition(":")[2])
-            answers = asyncio.run(client(port, chats(posts[::10], n=3, temperature=given.temperature)))
-            product.report("one client, three replies", **summary(answers))
-            bodies = chats(itertools.cycle(posts), n=given.n, temperature=given.temperature)
-            figures = asyncio.run(crowd(port, server.pid, bodies, given.clients, given.seconds))
-            share = figures["replies_per_second"] / alone
-            product.report(f"{given.clients} clients", share_of_reply_input=share, **figures)
-        finally:
-            server.terminate()
+    with serving(given.model) as server:
+        answers = asyncio.run(ask(server, CHAT, chats(posts[::10], n=3, temperature=given.temperature)))
+        product.report("one client, three replies", **summary(answers))
+        bodies = chats(itertools.cycle(posts), n=given.n, temperature=given.temperature)
+        figures = asyncio.run(crowd(server, bodies, given.clients, given.seconds))
+        share = figures["replies_per_second"] / alone
+        product.report(f"{given.clients} clients", share_of_reply_input=share, **figures)
 
 
 if __name__ == "__main__":

@@ -18,23 +18,18 @@ import rejoinder
 from rejoinder.coherence.likelihood import LikelihoodScorer
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.tokenizer import END
-from rejoinder.models.backbone import LSTM
 from rejoinder.models.hardware import choose_device, choose_dtype
-from rejoinder.models.kinds import kind_of
-from rejoinder.settings import Settings
-from rejoinder.training.recipe import learn_codec
 
-EOLE_SECONDS = 600
 SHARES_OF_EOLES_TIME = [1 / 10, 1 / 8, 1 / 6, 1 / 4, 1 / 3, 1 / 2, 1]
 ROUNDS = 3
 
 
 class Comparison:
-    def __init__(self, corpus: Path, eole: Path, work: Path) -> None:
-        self.corpus, self.eole, self.work = corpus, eole, work
+    def __init__(self, corpus: Path, eole: Path, work: Path, seconds: float) -> None:
+        self.corpus, self.eole, self.work, self.seconds = corpus, eole, work, seconds
         self.bf16 = choose_dtype("auto", choose_device("cpu")).itemsize == 2
         pairs = Corpus.read([corpus])
-        self.codec = learn_codec(kind_of(LSTM), pairs.train, Settings(), choose_device("cpu"))
+        self.codec = rejoinder.train(pairs, steps=1, reward="none", functions="none", quiet=True).model.codec
         # eole would give a cut reply an end token, so only whole replies are validated on.
         whole = zip(pairs.valid, self.codec.batch(pairs.valid)[0].replies, strict=True)
         self.valid = [pair for pair, tokens in whole if tokens[-1] == END][::2]
@@ -50,7 +45,7 @@ class Comparison:
     def convergence(self) -> None:
         """Whole commands on both sides, except that eole is not charged for validating."""
         trial = self._eole("trial", eole_peer.FASTEST, steps=70).reports
-        steps = round((EOLE_SECONDS - trial[0][0]) / (trial[-1][0] - trial[0][0]) * 60)
+        steps = round((self.seconds - trial[0][0]) / (trial[-1][0] - trial[0][0]) * 60)
         curve = self._eole("eole", eole_peer.FASTEST, steps // 10 * 10, validations=10).curve
         seconds, perplexities = np.array(curve).T
         goal = 1.01 * perplexities.min()
@@ -122,9 +117,10 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--eole", type=Path, required=True, help="a Python that has eole 0.6.4 and aiohttp")
     parser.add_argument("--work", type=Path, required=True, help="a folder for token files and models")
+    parser.add_argument("--seconds", type=float, default=600, help="for eole to converge in")
     parser.add_argument("--measures", nargs="+", choices=measures, default=measures)
     arguments = parser.parse_args()
-    comparison = Comparison(arguments.corpus, arguments.eole.absolute(), arguments.work.absolute())
+    comparison = Comparison(arguments.corpus, arguments.eole.absolute(), arguments.work.absolute(), arguments.seconds)
     for measure in arguments.measures:
         getattr(comparison, measure)()
 

@@ -49,7 +49,7 @@ def as_lists(episode: Episode) -> list[dict[str, list]]:
 
 def compare(corpus: Corpus, peer: str, weights: str, support: int, query: int) -> None:
     config = {"adaptation": {"weights": weights}, "meta": {"support": support, "query": query, "new_share": 0}}
-    model = rejoinder.train(corpus, steps=60, reward="none", config=config, quiet=True).model
+    model = rejoinder.train(corpus, steps=60, reward="none", config=config, quiet=True).model.in_pytorch()
     tasks, sizes = model.knowledge.tasks, model.settings.model
     maml = Learner(model.backbone, {}, tasks, model.settings)
     sml = maml._replace(structure=initial_structure(model.backbone, tasks, weights))
