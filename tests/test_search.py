@@ -86,7 +86,7 @@ def test_walkers_that_share_rows_find_what_each_would_alone(seed):
     searches, uniforms = np.repeat([0, 1], 6), np.random.default_rng(seed).random((12, 4))
     bonus = np.array([0.0, 2, -1, 1, 0])
     frontier = Frontier(backbone, first_state(backbone, batch), [[]] * 2, [6, 6], Constraints(4, 0, NOTHING, NOTHING))
-    strategies.walk(frontier, searches, uniforms, lambda _, choices: choices.log_probs + bonus[choices.tokens])
+    strategies.walk(frontier, searches, uniforms, lambda _, __, tokens, log_probs: log_probs + bonus[tokens])
     expected = [set(), set()]
     for row, draws in zip(searches, uniforms, strict=True):
         reply = []

@@ -6,9 +6,8 @@ from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.decoding.advisers import Topic
 from rejoinder.decoding.search import Frontier
-from rejoinder.decoding.strategies import PLAUSIBLE_GAP
 from rejoinder.decoding.voice import Voice
-from rejoinder.models.backbone import Choices
+from rejoinder.models.backbone import Floats
 
 TOPIC_WEIGHT = 0.5
 RARITY_WEIGHT = 0.45
@@ -41,32 +40,28 @@ class Guide:
         self.queries = topic.queries(posts) if topic else np.empty(0)
         self.early, self.temperatures = EARLY * voice.lengths(functions), temperatures
 
-    def __call__(self, frontier: Frontier, choices: Choices) -> np.ndarray:
-        """Logits for the choices, (rows, k)."""
-        tokens, history = choices.tokens, frontier.history
-        rows, posts = np.arange(len(tokens))[:, None], self.owners[frontier.searches]
-        again = self.stems.among(self.stems.said(history, rows, len(rows)), tokens, rows)
-        new = self.stems.is_word[tokens] & ~again & ~self.stems.among(self.in_post, tokens, posts[:, None])
+    def __call__(self, frontier: Frontier, rows: Integers, tokens: Integers, log_probs: Floats) -> np.ndarray:
+        """Logits for these tokens, each of which may follow its row of the frontier."""
+        history, searches = frontier.history, frontier.searches[rows]
+        posts, ends = self.owners[searches], tokens == END
+        again = self.stems.among(self.stems.said(history, np.arange(len(history))[:, None], len(history)), tokens, rows)
+        new = self.stems.is_word[tokens] & ~again & ~self.stems.among(self.in_post, tokens, posts)
         # Ids are in order of frequency, so by Zipf's law log(id) is a token's information, up to a constant.
         bonus = RARITY_WEIGHT * np.log((1 + tokens) / COMMON)
         if self.topic:
-            bonus += TOPIC_WEIGHT * np.einsum("rkd,rd->rk", self.topic.replies[tokens], self.queries[posts])
-        logits = choices.log_probs + self.boldness * new * bonus - REPEAT_PENALTY * again
-        logits -= EARLY_END_PENALTY * ((tokens == END) & (history.shape[1] < self.early[frontier.searches, None]))
+            bonus += TOPIC_WEIGHT * np.einsum("td,td->t", self.topic.replies[tokens], self.queries[posts])
+        logits = log_probs + self.boldness * new * bonus - REPEAT_PENALTY * again
+        logits -= EARLY_END_PENALTY * (ends & (history.shape[1] < self.early[searches]))
         if self.voice.taught:
-            logits -= self.openness * RECITED_END_PENALTY * ((tokens == END) & self._reciting(frontier)[:, None])
+            logits -= self.openness * RECITED_END_PENALTY * (ends & self._reciting(frontier)[rows])
         if self.pull:
-            logits += self.pull * self._clarities(frontier, choices)
+            logits += self.pull * self._clarities(np.column_stack([history[rows], tokens]), self.functions[searches])
         return logits / self.temperatures[bool(history.size)]
 
-    def _clarities(self, frontier: Frontier, choices: Choices) -> np.ndarray:
-        """log P(function | the reply so far and each plausible token), up to what is clear enough."""
-        rows, columns = (choices.log_probs > choices.log_probs[:, :1] - PLAUSIBLE_GAP - PULL_LEEWAY).nonzero()
-        texts = np.column_stack([frontier.history[rows], choices.tokens[rows, columns]]).astype(np.int32)
-        replies = Sequences(texts.ravel(), np.arange(len(texts) + 1) * texts.shape[1])
-        clarities = np.full(choices.tokens.shape, -np.inf)
-        clarities[rows, columns] = self.voice.clarity(replies, self.functions[frontier.searches[rows]])
-        return np.minimum(clarities, np.log(self.clear_enough))
+    def _clarities(self, texts: Integers, functions: Integers) -> np.ndarray:
+        """log P(function | the reply so far), up to what is clear enough."""
+        replies = Sequences(texts.astype(np.int32).ravel(), np.arange(len(texts) + 1) * texts.shape[1])
+        return np.minimum(self.voice.clarity(replies, functions), np.log(self.clear_enough))
 
     def leeway(self, frontier: Frontier) -> np.ndarray | float:
         """A model that has just said an example expects little but the end, so it gets more to choose from.

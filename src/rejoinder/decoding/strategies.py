@@ -29,7 +29,7 @@ def walk(
     frontier: Frontier,
     searches: Integers,
     uniforms: NDArray[np.float64],
-    guide: Callable[[Frontier, Choices], np.ndarray],
+    guide: Callable[[Frontier, Integers, Integers, Floats], np.ndarray],
     leeway: Callable[[Frontier], np.ndarray | float] = lambda _: 0.0,
 ) -> None:
     """Send a walker along each entry of `searches`, drawing by its row of `uniforms` (walkers, max_tokens).
@@ -42,8 +42,9 @@ def walk(
     while len(frontier):
         floors = partial(_below_likeliest, gaps=PLAUSIBLE_GAP + leeway(frontier))
         choices = frontier.choices(Best(PLAUSIBLE_TOKENS, floors, SLACK))
-        plausible = choices.log_probs > floors(choices)[:, None]
-        logits = np.where(plausible, guide(frontier, choices), -np.inf)
+        plausible = (choices.log_probs > floors(choices)[:, None]).nonzero()
+        logits = np.full(choices.tokens.shape, -np.inf)
+        logits[plausible] = guide(frontier, plausible[0], choices.tokens[plausible], choices.log_probs[plausible])
         masses = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-1e30))
         columns = invert(masses[rows], uniforms[:, frontier.history.shape[1]])[0]
         taken, walkers = np.unique(rows * PLAUSIBLE_TOKENS + columns, return_inverse=True)
