@@ -9,6 +9,7 @@ from rejoinder.coherence.mixture import USUAL_WEIGHTS, CoherenceScorer
 from rejoinder.corpus.batches import Batch
 from rejoinder.models.backbone import Scores
 from rejoinder.training.budget import Budget
+from rejoinder.training.ranking import are_negatives
 
 _PAIRS_AT_ONCE = 64
 _PRIOR_PRECISION = 10.0  # holds the weights near the usual ones where pairs are few, or too easy to tell apart
@@ -21,8 +22,7 @@ def calibrate(scorer: CoherenceScorer, valid: Batch, budget: Budget, generator: 
     for rows in np.array_split(generator.permutation(len(valid)), -(-len(valid) // at_once)):
         batch = valid.select(rows)
         others = np.roll(np.arange(len(rows)), 1)
-        posts, replies = batch.posts.distinct()[1], batch.replies.distinct()[1]
-        usable = (posts != posts[others]) & (replies != replies[others])
+        usable = are_negatives(batch, others[:, None])[:, 0]
         true.append(scorer.evidence(batch)[usable])
         mismatched.append(scorer.evidence(replace(batch, replies=batch.replies.select(others)))[usable])
         if not budget.seconds():

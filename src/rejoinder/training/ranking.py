@@ -3,11 +3,12 @@
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor
 
 from rejoinder.coherence.cosine import CosineScorer
 from rejoinder.coherence.matcher import Matcher
-from rejoinder.corpus.batches import Batch
+from rejoinder.corpus.batches import Batch, Integers
 from rejoinder.training.objective import Objective, Outcome, Progress, WeightSets
 
 NEGATIVES = 5
@@ -23,6 +24,14 @@ def pairwise_loss(scores: Tensor, usable: Tensor) -> Tensor:
 def softmax_loss(scores: Tensor, usable: Tensor) -> Tensor:
     """−log P(the true reply), in a softmax over it and its negatives."""
     return -(scores + F.pad(usable.float(), (1, 0), value=1).log()).log_softmax(dim=1)[:, 0].mean()
+
+
+def are_negatives(batch: Batch, others: Integers) -> NDArray[np.bool_]:
+    """For (pairs, m) rows: whether that row's reply is none that the batch gives to this pair's post."""
+    posts, replies = batch.posts.distinct()[1], batch.replies.distinct()[1]
+    belongs = np.zeros((len(batch), len(batch)), dtype=bool)
+    belongs[posts, replies] = True
+    return ~belongs[posts[:, None], replies[others]]
 
 
 class RankingObjective(Objective):
@@ -52,16 +61,10 @@ class RankingObjective(Objective):
         return {"valid_loss": float(np.mean(losses)), "valid_accuracy": wins / max(contests, 1)}
 
     def contest(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Each post's own reply and then its negatives, and whether each negative is one.
-
-        It is not if it equals the true reply, or answers the same post. A batch is in random order already.
-        """
+        """Each post's own reply and then its negatives, and whether each is one. A batch is in random order already."""
         rows = np.arange(len(batch))[:, None]
         others = (rows + np.arange(1, len(batch))) % len(batch)
-        posts, replies = batch.posts.distinct()[1], batch.replies.distinct()[1]
-        belongs = np.zeros((len(batch), len(batch)), dtype=bool)
-        belongs[posts, replies] = True
-        usable = ~belongs[posts[:, None], replies[others]]
+        usable = are_negatives(batch, others)
         if self.negatives == "hard":
             cosines = np.einsum("pd,rd->pr", self.cosine.directions(batch.posts), self.cosine.directions(batch.replies))
             ranks = np.where(usable, -cosines[rows, others], np.inf).argsort(axis=1).argsort(axis=1)
