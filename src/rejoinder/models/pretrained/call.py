@@ -18,7 +18,8 @@ class Factors(NamedTuple):
 
 @dataclass(frozen=True)
 class Adapter:
-    factors: Mapping[Any, Factors] = field(default_factory=dict)  # by layer
+    factors: Mapping[Any, Factors] = field(default_factory=dict)  # by layer, in the base's precision
+    exact: Mapping[Any, Factors] = field(default_factory=dict)  # the same, in at least single precision
     dropout: float = 0.0
 
 

@@ -19,6 +19,7 @@ from transformers.pytorch_utils import Conv1D
 from rejoinder.models.pretrained.call import CALL, Adapter, Factors
 
 _NAME = "default"
+_FEW_ROWS = 64  # for these, a product in bf16 takes longer to set up and share among threads than one in fp32 to run
 _FACTORS = ("lora_A", "lora_B")
 
 
@@ -28,11 +29,12 @@ class _Layer(lora.Linear):  # type: ignore[misc]
         call, inputs = CALL.get(), x.reshape(-1, x.size(-1))
         outputs = self.base_layer(inputs)
         if self in call.adapter.factors:
-            down, up, place = call.adapter.factors[self]
+            down, up, place = (call.adapter.exact if len(inputs) <= _FEW_ROWS else call.adapter.factors)[self]
             is_shifted = call.shifts and len(call.shifts[place]) == len(inputs)  # an expert sees only some tokens
-            narrow = F.linear(inputs, down, call.shifts[place] if is_shifted else None)
+            narrow = F.linear(inputs.to(down.dtype), down, call.shifts[place].to(down.dtype) if is_shifted else None)
             narrow = F.dropout(narrow, call.adapter.dropout) if call.adapter.dropout else narrow
-            outputs = (outputs if outputs._base is None else outputs.clone()).addmm_(narrow, up.T)
+            outputs = outputs if outputs._base is None else outputs.clone()
+            outputs = outputs.addmm_(narrow, up.T) if up.dtype == outputs.dtype else outputs.add_(narrow @ up.T)
         return outputs.view(*x.shape[:-1], outputs.size(1))
 
 
@@ -67,12 +69,16 @@ class Lora:
         return {name: weight.float() for name, weight in self._own().items()}
 
     def adapter(self, weights: Mapping[str, Tensor], dropout: float = 0.0) -> Adapter:
+        exact = torch.promote_types(self.dtype, torch.float32)
+        return Adapter(self._factors(weights, self.dtype), self._factors(weights, exact), dropout)
+
+    def _factors(self, weights: Mapping[str, Tensor], dtype: torch.dtype) -> dict[Any, Factors]:
         factors: dict[Any, Factors] = {}
         for kind, layers in self.stacks.items():
-            parts = (weights[f"{kind}.{factor}"].to(self.dtype).chunk(len(layers)) for factor in _FACTORS)
+            parts = (weights[f"{kind}.{factor}"].to(dtype).chunk(len(layers)) for factor in _FACTORS)
             for layer, down, up in zip(layers.values(), *parts, strict=True):
                 factors[layer] = Factors(down, up, len(factors))
-        return Adapter(factors, dropout)
+        return factors
 
     def for_peft(self, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """As `peft.set_peft_model_state_dict` takes them."""
