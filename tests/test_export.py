@@ -19,7 +19,6 @@ import rejoinder
 from rejoinder import Bot, RejoinderError
 from rejoinder.decoding.options import DECODINGS
 from rejoinder.models.exported.folder import GRAPHS
-from rejoinder.models.exported.runtime import onnxruntime
 
 MODELS = Path(__file__).parent / "models"
 POSTS = [f"They prefer {thing}." for thing in THINGS]
@@ -120,7 +119,7 @@ assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 rejoinder.load({str(MODELS / "format-3")!r})
 """
     errors = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    assert "format-3 needs PyTorch" in errors.splitlines()[-1], errors
+    assert "format-3 needs the full install" in errors.splitlines()[-1], errors
 
 
 def test_the_graphs_are_standard_onnx_with_int8_weights_and_run_by_themselves(folder, light):
@@ -130,6 +129,8 @@ def test_the_graphs_are_standard_onnx_with_int8_weights_and_run_by_themselves(fo
         assert {w.data_type for w in weights if w.name.endswith(("tokens", "output"))} == {onnx.TensorProto.INT8}
     posts, functions = light.model.codec.posts(["I miss tea."]), np.array([1])
     inputs = {"tokens": posts.tokens[:, None].astype(np.int64), "lengths": posts.lengths, "post_functions": functions}
+    import onnxruntime  # after rejoinder, which turns its telemetry off
+
     session = onnxruntime.InferenceSession(folder / "encoder.onnx", providers=["CPUExecutionProvider"])
     np.testing.assert_allclose(
         session.run(["function_log_probs"], inputs)[0], light.model.backbone.encode(posts, functions)[1], atol=1e-5
@@ -146,7 +147,7 @@ def test_the_requirements_are_some_of_the_projects_own(folder):
     project = tomllib.loads((MODELS.parent.parent / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
     listed = {line for line in (folder / "requirements.txt").read_text().splitlines() if not line.startswith("#")}
-    assert set(extras["serve"]) < listed < {*project["dependencies"], *extras["onnx"], *extras["serve"]}
+    assert set(extras["serve"]) < listed < {*project["dependencies"], *extras["serve"]}
     assert not any(re.match(r"torch|rejoinder|onnx\b", line) for line in listed)
 
 
@@ -196,13 +197,6 @@ def test_the_command_replaces_only_its_own_folder_and_only_by_force(run, model_f
     assert "never replaced" in run("export", "bot", "--out", "bot", "--force")[2]
     record = json.loads(run("export", "bot", "--out", "light", "--force", "--json")[1])
     assert (record["format"], record["bytes"]) == ("onnx", sum(f.stat().st_size for f in Path("light").iterdir()))
-
-
-def test_a_missing_extra_names_its_install_command(bot, folder, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    for attempt in (lambda: rejoinder.export(bot, out=tmp_path / "light"), lambda: rejoinder.load(folder)):
-        with pytest.raises(RejoinderError, match=r"pip install .*\[onnx\]"):
-            attempt()
 
 
 def test_the_example_in_the_docs_runs(model_folder, tmp_path, monkeypatch, capsys):

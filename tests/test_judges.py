@@ -76,7 +76,7 @@ def test_evaluate_judges_every_row_only_when_asked(bot, corpus_file, language_fo
 def test_a_missing_extra_or_judge_is_named(bot, corpus_file, tmp_path, monkeypatch):
     with pytest.raises(RejoinderError, match="could not be opened"):
         rejoinder.evaluate(bot, data=corpus_file, judge=str(tmp_path), quiet=True)
-    monkeypatch.setattr("rejoinder.models.pretrained.hub.find_spec", lambda _: None)
+    monkeypatch.setattr("rejoinder.extras.find_spec", lambda _: None)
     with pytest.raises(RejoinderError, match=r"rejoinder\[pretrained\]"):
         rejoinder.evaluate(bot, data=corpus_file, judge=True)
 

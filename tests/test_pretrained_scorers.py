@@ -98,7 +98,7 @@ def test_an_lstm_is_rewarded_by_them_and_they_may_then_not_judge_it(models, bot,
 def test_a_scorer_that_cannot_run_says_what_it_needs(monkeypatch, corpus_file):
     with pytest.raises(RejoinderError, match="Give it --model"):
         rejoinder.score(PAIRS, scorer="cosine")
-    monkeypatch.setattr("rejoinder.models.pretrained.hub.find_spec", lambda _: None)
+    monkeypatch.setattr("rejoinder.extras.find_spec", lambda _: None)
     for options in ({"backbone": "some/model"}, {"reward": "pmi"}):
         with pytest.raises(RejoinderError, match=r"rejoinder\[pretrained\]"):
             rejoinder.train(corpus_file, **options)

@@ -228,7 +228,7 @@ def test_a_port_in_use_and_a_missing_extra_say_what_to_do(server, bot, monkeypat
     port = httpx.URL(server.url).port
     with pytest.raises(RejoinderError, match=f"Port {port} is in use"):
         rejoinder.serve(bot, port=port)
-    monkeypatch.setattr("rejoinder.serving.extra.find_spec", lambda _: None)
+    monkeypatch.setattr("rejoinder.extras.find_spec", lambda _: None)
     with pytest.raises(RejoinderError, match=r"pip install .*\[serve\]"):
         rejoinder.serve(bot, port=port)
 

@@ -7,7 +7,7 @@ from rejoinder.corpus.batches import Batch, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import Bans, Sizes
 from rejoinder.models.lstm.backbone import Lstm
-from rejoinder.models.lstm.weights import weight_shapes
+from rejoinder.models.shapes import lstm_shapes
 from rejoinder.settings import ModelSettings
 
 NOTHING = np.empty(0, dtype=np.int64)
@@ -24,7 +24,7 @@ SHAPES = {
 def tiny_lstm(vocabulary=7, dtype=torch.float32, seed=0, scale=0.7, **shape):
     settings = ModelSettings(**{"embedding": 3, "encoder": 4, "decoder": 5, "function_embedding": 2, **shape})
     sizes, generator = Sizes(vocabulary, 2, 3), torch.Generator().manual_seed(seed)
-    shapes = weight_shapes(settings, sizes)
+    shapes = lstm_shapes(settings, sizes)
     weights = {name: scale * torch.randn(size, generator=generator, dtype=dtype) for name, size in shapes.items()}
     return Lstm(settings, sizes, weights)
 

@@ -45,6 +45,8 @@ __all__ = [
 # By default PyTorch's idle threads spin for milliseconds, and beside a busy process training falls tenfold.
 # The OpenMP runtime reads this once, when PyTorch is imported.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Official builds of ONNX Runtime report to Microsoft unless this is set before they start.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
     "Bot": "bot",

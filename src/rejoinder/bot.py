@@ -16,6 +16,7 @@ from rejoinder.decoding.replier import Replier
 from rejoinder.decoding.selection import Reply, interleaved
 from rejoinder.decoding.voice import voices
 from rejoinder.errors import RejoinderError
+from rejoinder.models.compiled.model import for_replying
 from rejoinder.models.exported.model import check_not_exported
 from rejoinder.models.model import HOW_TO_ADD, Model
 from rejoinder.settings import SCORERS, Config, check_choice
@@ -37,7 +38,7 @@ class Bot:
     """Get one from `rejoinder.train` or `rejoinder.load`. Threads may share it."""
 
     def __init__(self, model: Model, name: str = "model") -> None:
-        self.model, self.name = model, name
+        self.model, self.name = for_replying(model), name
         self._scorers: dict[str, Scorer] = {}
 
     def __repr__(self) -> str:
@@ -170,18 +171,16 @@ class Bot:
         """
         from rejoinder.functions.examples import Lesson
 
-        check_not_exported(self.model)
-        lesson = Lesson.checked(examples, function, data, steps, seed, reading)
+        lesson, start = Lesson.checked(examples, function, data, steps, seed, reading), self.model.in_pytorch()
 
         from rejoinder.training.adapting import adapt_model, adaptation_settings
 
-        return Bot(adapt_model(self.model, lesson, adaptation_settings(self.model, config)))
+        return Bot(adapt_model(start, lesson, adaptation_settings(start, config)))
 
     def draw_attention(self, out: PathName, *, force: bool = False) -> None:
         """Write the heat map of attention among tasks, as PNG, SVG or PDF."""
         from rejoinder.evaluation.heat_map import check_picture_destination, draw_heat_map
 
-        check_not_exported(self.model)
         check_picture_destination(Path(out), force)
         draw_heat_map(self.model, Path(out))
 

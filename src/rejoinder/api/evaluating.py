@@ -22,7 +22,7 @@ from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.heat_map import check_picture_destination
 from rejoinder.evaluation.report.document import check_report_destination, write_report
-from rejoinder.models.pretrained.hub import check_installed
+from rejoinder.extras import check_extra
 from rejoinder.progress import Reporter
 from rejoinder.settings import (
     check_choice,
@@ -66,7 +66,7 @@ def evaluate(
     if not (given := listed(models)):
         raise RejoinderError("Name at least one model to measure.")
     if judge:
-        check_installed()
+        check_extra("pretrained")
     if heat_map is not None:
         check_picture_destination(Path(heat_map), force)
     if report is not None:

@@ -7,7 +7,7 @@ from typing import Literal
 from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, PathName
 from rejoinder.models.backbone import LSTM
-from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_onnx, is_marked
+from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, is_marked
 from rejoinder.models.exported.model import check_not_exported, refuse_exported
 from rejoinder.storage import MODEL_FOLDER
 
@@ -27,8 +27,6 @@ def export(model: Bot | PathName, *, out: PathName, force: bool = False) -> Expo
     """
     folder, is_lstm = Path(out), _backbone_of(model) == LSTM.name
     (EXPORTED_FOLDER if is_lstm else MERGED_FOLDER).check_destination(folder, force)
-    if is_lstm:
-        check_onnx("onnx", "onnxruntime")
     source = as_bot(model, "cpu").model
     if is_lstm:
         from rejoinder.models.exported.writing import write_exported

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rejoinder.bot import Bot, PathName
 from rejoinder.errors import RejoinderError
-from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_pytorch, is_marked
+from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_full_install, is_marked
 from rejoinder.storage import MODEL_FOLDER
 
 
@@ -18,7 +18,7 @@ def load(folder: PathName, *, device: str = "auto") -> Bot:
     if is_marked(path, MERGED_FOLDER):
         raise RejoinderError(f"{folder} is a merged model, for transformers. Name the model that it was exported from.")
     manifest = MODEL_FOLDER.open(path)
-    check_pytorch(path)
+    check_full_install(path)
 
     from rejoinder.models.folder import load_model
 

@@ -20,10 +20,10 @@ from rejoinder.evaluation.ratings.file import RatingsFile, sole_writer
 from rejoinder.evaluation.ratings.origin import check_same, data_mark, models_marks
 from rejoinder.evaluation.ratings.rubrics import check_rubric, questions
 from rejoinder.evaluation.ratings.study import HUMAN, Study, check_rater, shuffled_items
+from rejoinder.extras import check_extra
 from rejoinder.files import check_writable
 from rejoinder.progress import Reporter
 from rejoinder.serving.address import Address, checked_key, is_loopback
-from rejoinder.serving.extra import check_installed
 from rejoinder.settings import check_choice, check_number
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def rate(
         return _summary(sources.for_reading(path, asked))
     address = Address.of(host, port)
     api_key = checked_key(api_key, address)
-    check_installed()
+    check_extra("serve")
     check_writable(path, force=True)
 
     with address.bind() as listener, sources.for_writing(path, asked) as ratings:

@@ -17,7 +17,7 @@ from rejoinder.corpus.summary import summary_lines
 from rejoinder.errors import RejoinderError
 from rejoinder.experiments.scales import EXPERIMENTS, SCALES
 from rejoinder.experiments.workspace import EXPERIMENT_FOLDER, workspace
-from rejoinder.models.pretrained.hub import is_installed
+from rejoinder.extras import has_extra
 from rejoinder.progress import Reporter
 from rejoinder.release import VERSION
 from rejoinder.settings import MAX_SEED, check_choice, check_number
@@ -83,7 +83,7 @@ def reproduce(
     else:
         conduct = partial(reproduce_functions, tasks=choose_tasks(corpus, tasks))
     replies = [pair.reply for pair in spread(corpus.train, 200)]
-    chosen = choose_judge(replies, None, device) if judge and is_installed() else None
+    chosen = choose_judge(replies, None, device) if judge and has_extra("pretrained") else None
     with workspace(Path(out), identity, force, device, reporter) as space:
         found = conduct(Study(corpus, scale, steps, seed, chosen and KeptJudge(chosen, space), space))
         cut = f", cut to {steps:,} steps a model" if steps else ""

@@ -11,7 +11,7 @@ from rejoinder.bot import Bot, PathName
 from rejoinder.corpus.readers import Rows, read_rows
 from rejoinder.corpus.reading import Reading
 from rejoinder.errors import RejoinderError
-from rejoinder.models.pretrained.hub import check_installed
+from rejoinder.extras import check_extra
 from rejoinder.settings import (
     PRETRAINED_SCORERS,
     SCORERS,
@@ -56,7 +56,7 @@ def score(
 @lru_cache(maxsize=2)
 def _pretrained_scorer(name: str, settings: CoherenceSettings, device: str) -> Scorer:
     """Kept, since opening its models takes seconds."""
-    check_installed()
+    check_extra("pretrained")
 
     from rejoinder.coherence.catalogue import pretrained_scorer
 

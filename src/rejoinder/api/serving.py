@@ -11,8 +11,8 @@ from rejoinder.api.loading import as_bot
 from rejoinder.bot import Bot, Candidates, PathName
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
+from rejoinder.extras import check_extra
 from rejoinder.serving.address import Address, checked_key, is_loopback
-from rejoinder.serving.extra import check_installed
 from rejoinder.settings import check_number
 
 
@@ -43,7 +43,7 @@ def serve(
     check_number("queue", queue, 1, 10_000, whole=True)
     if candidates is not None and not isinstance(candidates, str | os.PathLike):
         candidates = list(candidates)
-    check_installed()
+    check_extra("serve")
 
     with address.bind() as listener, ExitStack() as stack:
         bots = [as_bot(source, device) for source in sources]

@@ -16,12 +16,10 @@ from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.summary import summary_lines
 from rejoinder.errors import RejoinderError
+from rejoinder.extras import check_extra
 from rejoinder.functions.examples import Lesson
 from rejoinder.models.backbone import Origin
-from rejoinder.models.exported.model import check_not_exported
 from rejoinder.models.kinds import kind_of
-from rejoinder.models.model import Model
-from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.settings import (
     MAX_SEED,
     METHODS,
@@ -113,7 +111,7 @@ def reinforce(
     seed = check_number("seed", seed, 0, MAX_SEED, whole=True)
     rewards = _rewards(reward, alone=["none"])
     with session(out, force, quiet) as running:
-        start = _teachable(model, device)
+        start = as_bot(model, device).model.in_pytorch()
         settings = Settings.load(config, start.settings)
         if any(getattr(settings, part) != getattr(start.settings, part) for part in ("text", "model", "lora")):
             raise RejoinderError("A trained model keeps its [text], [model] and [lora] settings. Leave them out.")
@@ -145,7 +143,7 @@ def adapt(
     """`Bot.adapt`, on a bot or a model folder, saved to `out` if it is given."""
     with session(out, force, quiet=False) as running:
         lesson = Lesson.checked(examples, function, data, steps, seed, reading)
-        start = _teachable(model, device)
+        start = as_bot(model, device).model.in_pytorch()
 
         from rejoinder.training.adapting import adapt_model, adaptation_settings, lesson_identity
 
@@ -157,12 +155,6 @@ def adapt(
     return Bot(adapted, str(out or "model"))
 
 
-def _teachable(model: Bot | PathName, device: str) -> Model:
-    start = as_bot(model, device).model
-    check_not_exported(start)
-    return start
-
-
 def _trainable(source: CorpusSource, reading: Reading, settings: Settings) -> Corpus:
     corpus = as_corpus(source, reading, settings.text.mask)
     corpus.check_trainable()
@@ -172,5 +164,5 @@ def _trainable(source: CorpusSource, reading: Reading, settings: Settings) -> Co
 def _rewards(reward: str, alone: list[str]) -> tuple[str, ...]:
     rewards = check_rewards(reward, alone)
     if set(rewards) & set(PRETRAINED_SCORERS):
-        check_installed()
+        check_extra("pretrained")
     return rewards

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.functions.inventory import UNKNOWN, Inventory
 from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Model
+from rejoinder.models.parallel import in_batches
 
 # The weights are in log-odds.
 NEAR_POST_WEIGHT = 6.0  # times the squared likeness to a post that the file pairs the reply with
@@ -49,16 +51,17 @@ class Chooser:
         allowed = np.arange(len(self.given)) if functions is None else functions.nonzero()[0]
         tokens, numbers = codec.posts(posts), codec.post_functions.numbers(post_functions)
         size = min(SPARE_CANDIDATES + 2 * options.n, len(allowed))
-        best = []
-        for start in range(0, len(posts), _POSTS_AT_ONCE):
-            rows = np.arange(start, min(start + _POSTS_AT_ONCE, len(posts)))
+
+        def choose(rows: Integers) -> list[dict[int, float]]:
             found = [self._shortlisted(tokens.select(row), allowed, size) for row in rows[:, None]]
             chosen, priors = (np.concatenate(part) for part in zip(*found, strict=True))
             owners = np.repeat(rows, size)
             unknown = np.full(len(chosen), UNKNOWN)
             batch = Batch(tokens.select(owners), self.index.replies.select(chosen), numbers[owners], unknown)
             scores = (self.coherence.score(batch) + priors).reshape(-1, size)
-            best += [self._best(*ranked, options) for ranked in zip(chosen.reshape(-1, size), scores, strict=True)]
+            return [self._best(*ranked, options) for ranked in zip(chosen.reshape(-1, size), scores, strict=True)]
+
+        best = list(chain(*in_batches(choose, np.arange(len(posts)), _POSTS_AT_ONCE, self.coherence.threads)))
         offered = np.array([number for found in best for number in found], dtype=np.int64)
         names = map(self.inventory.name, (self._labels(offered) if functions is None else functions[offered]).tolist())
         texts = self.index.texts

@@ -15,10 +15,11 @@ from rejoinder.coherence.scorer import Scorer, TokenScorer
 from rejoinder.coherence.topic_scorer import TopicScorer
 from rejoinder.decoding.advisers import Advisers
 from rejoinder.errors import RejoinderError
+from rejoinder.extras import check_extra
 from rejoinder.models.backbone import as_array, device_of
+from rejoinder.models.compiled.model import CompiledModel
 from rejoinder.models.exported.model import ExportedModel
 from rejoinder.models.model import HOW_TO_ADD, Model
-from rejoinder.models.pretrained.hub import check_installed
 from rejoinder.settings import PRETRAINED_SCORERS, CoherenceSettings
 
 if TYPE_CHECKING:
@@ -40,11 +41,10 @@ MATCHERS = {name: partial(_new_matcher, name) for name in ("bilinear", "match-py
 
 
 def open_scorer(model: Model, name: str) -> Scorer:
-    is_exported = isinstance(model, ExportedModel)
     if name in PRETRAINED_SCORERS:
-        device = "cpu" if is_exported else device_of(model.backbone.weights).type
+        device = model.device if isinstance(model, CompiledModel) else device_of(model.backbone.weights).type
         return pretrained_scorer(name, model.settings.coherence, device)
-    if name in MATCHERS and is_exported:
+    if name in MATCHERS and isinstance(model, ExportedModel):
         raise RejoinderError(
             f"An exported model has no {name} scorer, which needs PyTorch. Use the model that it was exported from."
         )
@@ -52,7 +52,7 @@ def open_scorer(model: Model, name: str) -> Scorer:
 
 
 def pretrained_scorer(name: str, settings: CoherenceSettings, device: str) -> PretrainedScorer:
-    check_installed()
+    check_extra("pretrained")
     if name == "embedding":
         return EmbeddingScorer(settings.encoder, device)
     if name == "pmi":
@@ -73,7 +73,7 @@ def _learned_scorer(model: Model, name: str) -> TokenScorer:
         return TopicScorer.of(model.codec, weights)
     if name == "backward":
         return BackwardScorer(model.codec, model.backbone.with_weights(weights))
-    return _matcher_scorer(model, name)
+    return _matcher_scorer(model.in_pytorch(), name)
 
 
 def _matcher_scorer(model: Model, name: str) -> TokenScorer:

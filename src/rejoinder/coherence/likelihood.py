@@ -38,6 +38,10 @@ class BackwardScorer(TokenScorer):
     codec: Codec
     backbone: Backbone
 
+    @property
+    def threads(self) -> int:
+        return self.backbone.threads
+
     def score(self, batch: Batch) -> Scores:
         backward = batch.reversed(self.codec.text.post_window)
         return backward.replies.sums(token_log_probs(self.backbone, backward))

@@ -30,6 +30,10 @@ class CoherenceScorer(TokenScorer):
     weights: Scores
     repeat_credit: float = 1.0  # 0 is blind to repeated words
 
+    @property
+    def threads(self) -> int:
+        return self.forward.threads if self.forward else 1
+
     def score(self, batch: Batch) -> Scores:
         faults = self.codec.stems.faults(batch.posts, batch.replies)
         empty = batch.replies.tokens[batch.replies.offsets[:-1]] == END

@@ -10,6 +10,7 @@ from rejoinder.corpus.batches import Batch
 from rejoinder.corpus.pairs import Pair
 from rejoinder.models.backbone import Scores
 from rejoinder.models.model import Codec
+from rejoinder.models.parallel import in_batches
 
 _PAIRS_AT_ONCE = 1024
 
@@ -30,13 +31,18 @@ class TokenScorer(ABC):
 
     codec: Codec
 
+    @property
+    def threads(self) -> int:
+        return 1
+
     @abstractmethod
     def score(self, batch: Batch) -> Scores: ...
 
     def __call__(self, pairs: Sequence[Pair]) -> Scores:
-        return in_chunks(lambda chunk: self.score(self.codec.batch(chunk)[0]), pairs)
+        return in_chunks(lambda chunk: self.score(self.codec.batch(chunk)[0]), pairs, self.threads)
 
 
-def in_chunks(score: Callable[[Sequence[Pair]], Scores], pairs: Sequence[Pair]) -> Scores:
-    chunks = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
-    return np.concatenate([np.empty(0), *map(score, chunks)])
+def in_chunks(score: Callable[[Sequence[Pair]], Scores], pairs: Sequence[Pair], threads: int = 1) -> Scores:
+    rows = np.arange(len(pairs))
+    found = in_batches(lambda run: score(pairs[run[0] : run[-1] + 1]), rows, _PAIRS_AT_ONCE, threads)
+    return np.concatenate([np.empty(0), *found])

@@ -22,6 +22,7 @@ from rejoinder.decoding.voice import Voice
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.functions.taxonomy import family
 from rejoinder.models.backbone import Floats, Scores
+from rejoinder.models.parallel import in_batches
 
 BEAM_WIDTHS = {"greedy": 1, "beam": 5, "mmi": 20}
 MMI_BACKWARD_WEIGHT = 1.0  # λ
@@ -68,14 +69,16 @@ class Replier:
         rows_each = (
             self.drafter.drafts if options.decoding == "best" else options.n * BEAM_WIDTHS.get(options.decoding, 1)
         )
-        step = max(1, min(_ROWS_AT_ONCE[options.decoding], self.voice.decoder.most_rows) // rows_each)
-        order = np.argsort(tokens.lengths, kind="stable")
+        most = max(1, min(_ROWS_AT_ONCE[options.decoding], self.voice.decoder.most_rows) // rows_each)
         replies: list[list[Reply]] = [[] for _ in posts]
-        for rows in (order[start : start + step] for start in range(0, len(posts), step)):
+
+        def answer(rows: Integers) -> None:
             selections = self._answer(tokens.select(rows), numbers[rows], [wishes[row] for row in rows])
             for row, selection in zip(rows, selections, strict=True):
                 good = [reply for reply in selection.replies if reply.score >= options.min_score]
                 replies[row] = sorted(good, key=lambda reply: -reply.score)[: options.n]
+
+        in_batches(answer, np.argsort(tokens.lengths, kind="stable"), most, self.voice.decoder.threads)
         return replies
 
     def _answer(self, tokens: Sequences, post_functions: Integers, wishes: list[Wish]) -> list[Selection]:

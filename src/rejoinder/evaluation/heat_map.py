@@ -30,6 +30,7 @@ def task_attention(model: Model) -> tuple[list[str], list[str], np.ndarray]:
 
     from rejoinder.models.tasks import attention, embeddings_of
 
+    model = model.in_pytorch()
     codec, tasks = model.codec, model.knowledge.tasks
     if not tasks:
         raise RejoinderError("This model was trained without functions, so it has no tasks to draw.")

@@ -25,7 +25,7 @@ TASK_SHIFT = "function.shift"  # a weight that `with_weights` may bring, which i
 
 
 def as_array(weight: Tensor | np.ndarray) -> np.ndarray:
-    """An exported model's weights are arrays already."""
+    """A compiled model's weights are arrays already."""
     return weight if isinstance(weight, np.ndarray) else weight.detach().cpu().numpy()
 
 
@@ -97,6 +97,10 @@ class Decoder(Protocol):
     @property
     def most_rows(self) -> int:
         """How many are worth decoding side by side."""
+
+    @property
+    def threads(self) -> int:
+        """How many batches are worth decoding at once. It is 1 where a step itself uses every core."""
 
     def encode(self, posts: Sequences, post_functions: Integers) -> tuple[Any, Floats]:
         """Read posts. Also give the log-probability of each reply function, as in `Likelihood.functions`."""

@@ -11,22 +11,8 @@ from torch import Tensor
 from rejoinder.corpus.batches import Integers
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.backbone import TASK_SHIFT, Sizes
-from rejoinder.settings import ModelSettings
 
 TABLES = ("function.posts", "function.replies", "function.pairs")
-
-
-def function_shapes(settings: ModelSettings, sizes: Sizes, evidence: int) -> dict[str, tuple[int, ...]]:
-    """`evidence` is the size of what the backbone makes of a post."""
-    task = settings.function_embedding if sizes.post_functions or sizes.reply_functions else 0
-    posts, replies = 1 + sizes.post_functions, 1 + sizes.reply_functions
-    name, rows = ("pairs", posts * replies) if settings.task_embedding == "pairs" else ("replies", replies)
-    return {
-        "function.posts": (posts, task),
-        f"function.{name}": (rows, task),
-        "function.chooser": (sizes.reply_functions, evidence + task),
-        "function.bias": (sizes.reply_functions,),
-    }
 
 
 def initial_function_weight(name: str, shape: tuple[int, ...]) -> Tensor:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
 
 from rejoinder.corpus.batches import Integers
 from rejoinder.corpus.tokenizer import Tokenizer
 from rejoinder.corpus.words import is_chinese
 from rejoinder.errors import RejoinderError, Unavailable
+from rejoinder.extras import check_extra
 from rejoinder.models.backbone import LSTM, Backbone, Origin, Sizes
-from rejoinder.models.pretrained.hub import COPIES, check_installed, lasting_name
+from rejoinder.models.compiled.model import compile_lstm
+from rejoinder.models.pretrained.hub import COPIES, lasting_name
+from rejoinder.models.shapes import check_shapes, lstm_shapes
 from rejoinder.settings import Config, Settings
 
 if TYPE_CHECKING:
-    from torch import Tensor, device
+    from torch import device
 
     from rejoinder.models.pretrained.base import Base
 
@@ -50,12 +54,12 @@ class Kind(Protocol):
 
     def new_tokenizer(self, texts: Sequence[str], settings: Settings, device: device) -> Tokenizer: ...
 
-    def saved_tokenizer(self, text: str, settings: Settings, device: device) -> Tokenizer: ...
+    def saved_tokenizer(self, text: str, settings: Settings, device: Any) -> Tokenizer: ...
 
     def create(self, tokenizer: Any, settings: Settings, sizes: Sizes, counts: Integers, device: device) -> Backbone:
         """`counts` says how often the replies have each token."""
 
-    def restore(self, tokenizer: Any, settings: Settings, sizes: Sizes, weights: Mapping[str, Tensor]) -> Backbone: ...
+    def restore(self, tokenizer: Any, settings: Settings, sizes: Sizes, weights: Mapping[str, Any]) -> Backbone: ...
 
 
 def kind_of(origin: Origin) -> Kind:
@@ -69,8 +73,8 @@ class _LstmKind:
         settings = Settings.load(config)
         if settings.lora != Settings().lora:
             raise RejoinderError("The [lora] settings are for a pretrained model. Leave them out, or add --backbone.")
-        if settings.model.word2vec and not find_spec("gensim"):
-            raise Unavailable('model.word2vec needs the extra "paper". Install it with: pip install "rejoinder[paper]"')
+        if settings.model.word2vec:
+            check_extra("paper", "model.word2vec")
         return settings
 
     def better_base(self, replies: list[str], pairs: int) -> str | None:
@@ -79,7 +83,7 @@ class _LstmKind:
     def new_tokenizer(self, texts: Sequence[str], settings: Settings, device: device) -> Tokenizer:
         return Tokenizer.train(texts, settings.text.vocabulary, settings.text.merges)
 
-    def saved_tokenizer(self, text: str, settings: Settings, device: device) -> Tokenizer:
+    def saved_tokenizer(self, text: str, settings: Settings, device: Any) -> Tokenizer:
         return Tokenizer.from_json(text)
 
     def create(self, tokenizer: Any, settings: Settings, sizes: Sizes, counts: Integers, device: device) -> Backbone:
@@ -87,15 +91,20 @@ class _LstmKind:
 
         return Lstm.create(settings.model, sizes, counts, device)
 
-    def restore(self, tokenizer: Any, settings: Settings, sizes: Sizes, weights: Mapping[str, Tensor]) -> Backbone:
+    def restore(self, tokenizer: Any, settings: Settings, sizes: Sizes, weights: Mapping[str, Any]) -> Backbone:
+        """Arrays give a compiled model, and tensors one in PyTorch."""
+        check_shapes(weights, lstm_shapes(settings.model, sizes))
+        if isinstance(weights["output.bias"], np.ndarray):
+            return compile_lstm(settings.model, sizes, weights)
+
         from rejoinder.models.lstm.backbone import Lstm
 
-        return Lstm.restore(settings.model, sizes, weights)
+        return Lstm(settings.model, sizes, weights)
 
 
 class _PretrainedKind:
     def __init__(self, origin: Origin) -> None:
-        check_installed()
+        check_extra("pretrained")
         self.origin = origin._replace(name=lasting_name(origin.name))
 
     def settings(self, config: Config) -> Settings:
@@ -126,7 +135,7 @@ class _PretrainedKind:
             )
         return tokenizer
 
-    def saved_tokenizer(self, text: str, settings: Settings, device: device) -> Tokenizer:
+    def saved_tokenizer(self, text: str, settings: Settings, device: Any) -> Tokenizer:
         from rejoinder.models.pretrained.tokenizer import BaseTokenizer
 
         base = self._base(settings, device)
@@ -142,7 +151,7 @@ class _PretrainedKind:
 
         return Pretrained.create(tokenizer, settings.model, sizes)
 
-    def restore(self, tokenizer: Any, settings: Settings, sizes: Sizes, weights: Mapping[str, Tensor]) -> Backbone:
+    def restore(self, tokenizer: Any, settings: Settings, sizes: Sizes, weights: Mapping[str, Any]) -> Backbone:
         from rejoinder.models.pretrained.backbone import Pretrained
 
         return Pretrained.restore(tokenizer, settings.model, sizes, weights)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -156,8 +156,15 @@ class Model:
 
     def adapted(self, name: str) -> Backbone:
         if name not in self._adapted:
-            self._adapted[name] = changed(self.backbone, self.adaptations[name].changes)
+            self._adapted[name] = self._changed(self.adaptations[name].changes)
         return self._adapted[name]
+
+    def _changed(self, changes: Mapping[str, Tensor]) -> Backbone:
+        return changed(self.backbone, changes)
+
+    def in_pytorch(self) -> Model:
+        """The same model in a form that can be trained."""
+        return self
 
     def clarity(self, taught: Adaptation, replies: Sequences) -> Floats:
         """log P(the taught function | reply)."""

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-import torch.nn.functional as F
-from torch import Tensor
+import numpy as np
 
 from rejoinder.functions.classifier import NEVER
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.functions.tasks import USUAL_TASKS
 
 
-def upgrade(manifest: dict[str, Any], weights: dict[str, Tensor], log: list[dict[str, Any]]) -> None:
+def upgrade(manifest: dict[str, Any], weights: dict[str, np.ndarray], log: list[dict[str, Any]]) -> None:
     if manifest["version"] < 2:
         _from_format_1(manifest["summary"], log)
     if manifest["version"] < 3:
@@ -27,12 +26,12 @@ def _from_format_1(summary: dict[str, Any], log: list[dict[str, Any]]) -> None:
         entry["stage"] = "likelihood"
 
 
-def _from_format_2(manifest: dict[str, Any], weights: dict[str, Tensor]) -> None:
+def _from_format_2(manifest: dict[str, Any], weights: dict[str, np.ndarray]) -> None:
     """It labelled no posts. Its classifier had the first view alone, and no column for a reply without a function."""
     classifier, counts = weights.pop("function_classifier"), manifest["reply_functions"]
-    bias = classifier.new_zeros(1 + classifier.size(1))
+    bias = np.zeros(1 + classifier.shape[1], classifier.dtype)
     bias[UNKNOWN] = NEVER
-    weights |= {"classifier.reply/weights": F.pad(classifier, (1, 0))[None], "classifier.reply/bias": bias}
+    weights |= {"classifier.reply/weights": np.pad(classifier, [(0, 0), (1, 0)])[None], "classifier.reply/bias": bias}
     mostly_labelled = counts and sum(counts.values()) >= manifest["unlabelled"][1]
     manifest["summary"]["method"] = "mle"
     manifest |= {

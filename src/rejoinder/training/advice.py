@@ -6,8 +6,8 @@ from pathlib import Path
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
+from rejoinder.extras import has_extra, install_command
 from rejoinder.models.kinds import Kind
-from rejoinder.models.pretrained.hub import HOW_TO_INSTALL, is_installed
 
 
 def small_corpus_warning(kind: Kind, corpus: Corpus, out: str, reading: Reading) -> str | None:
@@ -17,7 +17,7 @@ def small_corpus_warning(kind: Kind, corpus: Corpus, out: str, reading: Reading)
     command = ["rejoinder", "train", *corpus.sources, "--out", f"{Path(out)}-pretrained", "--backbone", base]
     command += [f"--{name.replace('_', '-')}={value}" for name, value in reading.items() if value is not None]
     command += ["--no-mask"] if corpus.masked is None else []
-    install = "" if is_installed() else f"{HOW_TO_INSTALL} && "
+    install = "" if has_extra("pretrained") else f"{install_command('pretrained')} && "
     return (
         f"Warning: {len(corpus.train):,} pairs are too few for the LSTM to learn a language from. Unless they are "
         "set answers that come again and again, its replies will be poor. Training goes on, but a pretrained model "

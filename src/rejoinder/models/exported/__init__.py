@@ -1,1 +1,1 @@
-"""An LSTM model as ONNX graphs with int8 weights. Only writing one needs PyTorch."""
+"""The compiled LSTM as a folder of its own, with int8 weights."""

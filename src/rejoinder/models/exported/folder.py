@@ -51,14 +51,9 @@ def is_marked(folder: Path, kind: FolderKind) -> bool:
     return (folder / kind.manifest).is_file() and not (folder / MODEL_FOLDER.manifest).exists()
 
 
-def check_onnx(*packages: str) -> None:
-    if not all(map(find_spec, packages)):
-        raise Unavailable('This needs the extra "onnx". Install it with: pip install "rejoinder[onnx]"')
-
-
-def check_pytorch(folder: Path) -> None:
+def check_full_install(folder: Path) -> None:
     if not find_spec("torch"):
         raise Unavailable(
-            f"{folder} needs PyTorch, which this light install lacks. Name an exported model, "
+            f"{folder} needs the full install, and this light one lacks PyTorch. Name an exported model, "
             "or install rejoinder again without --no-deps."
         )

@@ -1,16 +1,21 @@
 """A model that replies and scores, and learns nothing more."""
 
-from typing import NoReturn
+from collections.abc import Mapping
+from typing import Any, NoReturn
 
 from rejoinder.errors import RejoinderError
 from rejoinder.models.backbone import Backbone
+from rejoinder.models.compiled.model import CompiledModel
 from rejoinder.models.model import Model
 
 
-class ExportedModel(Model):
-    def adapted(self, name: str) -> Backbone:
+class ExportedModel(CompiledModel):
+    def in_pytorch(self) -> NoReturn:
+        refuse_exported()
+
+    def _changed(self, changes: Mapping[str, Any]) -> Backbone:
         """Its changes are the changed weights themselves: added to rounded ones, a small change would round away."""
-        return self.backbone.with_weights(self.adaptations[name].changes)
+        return self.backbone.with_weights(changes)
 
 
 def refuse_exported() -> NoReturn:

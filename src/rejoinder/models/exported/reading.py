@@ -7,9 +7,11 @@ import safetensors.numpy
 from rejoinder.corpus.tokenizer import Tokenizer
 from rejoinder.errors import RejoinderError
 from rejoinder.models import stored
-from rejoinder.models.exported.folder import EXPORTED_FOLDER, GRAPHS, WEIGHTS, check_onnx
+from rejoinder.models.compiled.backbone import Compiled
+from rejoinder.models.compiled.rounding import restored
+from rejoinder.models.compiled.runtime import Program
+from rejoinder.models.exported.folder import EXPORTED_FOLDER, GRAPHS, WEIGHTS
 from rejoinder.models.exported.model import ExportedModel
-from rejoinder.models.exported.rounding import restored
 from rejoinder.models.hardware import DEVICES, keep_freed_memory
 from rejoinder.models.lstm.levels import cluster_bounds
 from rejoinder.settings import Settings, check_choice
@@ -21,10 +23,6 @@ def load_exported(folder: Path, device: str = "auto") -> ExportedModel:
     manifest = EXPORTED_FOLDER.open(folder)
     if check_choice("device", device, DEVICES) == "cuda":
         raise RejoinderError(f"{folder} is an exported model, which runs on the CPU. Leave out --device.")
-    check_onnx("onnxruntime")
-
-    from rejoinder.models.exported.backbone import Exported
-    from rejoinder.models.exported.runtime import Program
 
     with stored.refusing_damage(folder, "export again"):
         settings = Settings.from_dict(manifest["settings"])
@@ -35,7 +33,7 @@ def load_exported(folder: Path, device: str = "auto") -> ExportedModel:
         if held != codec.sizes:
             raise ValueError("its weights do not fit its settings and tokenizer")
         graphs = {name: Program((folder / GRAPHS[name]).read_bytes(), manifest["graphs"][name]) for name in GRAPHS}
-        backbone = Exported(graphs, cluster_bounds(codec.sizes.vocabulary, settings.model.clusters), weights)
+        backbone = Compiled(lambda: graphs, cluster_bounds(codec.sizes.vocabulary, settings.model.clusters), weights)
         groups = {name: group if name.startswith(_NETWORKS) else restored(group) for name, group in groups.items()}
         knowledge, adaptations = stored.unpack(manifest, groups)
     keep_freed_memory()

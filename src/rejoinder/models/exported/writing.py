@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import safetensors.numpy
 
 from rejoinder.models import stored
 from rejoinder.models.backbone import TASK_SHIFT, Sizes
 from rejoinder.models.card import model_card
-from rejoinder.models.exported.equations import Equations
+from rejoinder.models.compiled.equations import Equations
+from rejoinder.models.compiled.graph import external_weights
+from rejoinder.models.compiled.rounding import Arrays, rounded
+from rejoinder.models.compiled.runtime import Program, weight_named
 from rejoinder.models.exported.folder import EXPORTED_FOLDER, GRAPHS, REQUIREMENTS, WEIGHTS
-from rejoinder.models.exported.graph import external_weights
-from rejoinder.models.exported.rounding import Arrays, rounded
-from rejoinder.models.exported.runtime import Program
 from rejoinder.models.model import Model
 from rejoinder.settings import ModelSettings
 
@@ -40,7 +39,7 @@ def write_exported(model: Model, folder: Path, force: bool) -> list[str]:
     for place, (name, adaptation) in enumerate(model.adaptations.items()):
         groups[f"change.{place}"] = {key: model.adapted(name).weights[key] for key in adaptation.changes}
     others = stored.flattened({prefix: rounded(group) for prefix, group in groups.items()})
-    programs, file = compiled(model.settings.model, model.codec.sizes, model.backbone.weights, others)
+    programs, file = packed(model.settings.model, model.codec.sizes, model.backbone.weights, others)
     manifest = {**fields, "graphs": {name: program.weights for name, program in programs.items()}}
     with EXPORTED_FOLDER.write(folder, manifest, force) as staging:
         for name, program in programs.items():
@@ -52,10 +51,10 @@ def write_exported(model: Model, folder: Path, force: bool) -> list[str]:
     return [f"the {name} scorer" for name in sorted(model.scorers) if name not in _KEPT_SCORERS]
 
 
-def compiled(
+def packed(
     settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Any], others: Arrays
 ) -> tuple[dict[str, Program], bytes]:
     """The graphs, and the file that holds their weights and these others."""
-    own = rounded({TASK_SHIFT: np.zeros(weights["function.posts"].shape[1], dtype=np.float32), **weights})
+    own = rounded({TASK_SHIFT: weight_named(weights, TASK_SHIFT), **weights})
     file = safetensors.numpy.save(own | others)
     return Equations(settings, sizes, external_weights(own, file, WEIGHTS)).programs(), file

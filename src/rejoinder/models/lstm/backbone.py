@@ -11,13 +11,13 @@ from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import LSTM, TASK_SHIFT, Bans, Best, Choices, Draw, Floats, Likelihood, Sizes
 from rejoinder.models.conditioning import Conditioning
 from rejoinder.models.hardware import threads_for
+from rejoinder.models.lstm.initial import initial_weights
 from rejoinder.models.lstm.kernels import drop
 from rejoinder.models.lstm.network import Memory, Network
 from rejoinder.models.lstm.output import Output
 from rejoinder.models.lstm.packing import Grid, Packing
 from rejoinder.models.lstm.recurrence import Carry, advance, recur
 from rejoinder.models.lstm.rows import posts_to_keep
-from rejoinder.models.lstm.weights import initial_weights, weight_shapes
 from rejoinder.settings import ModelSettings
 
 _DECODER_PARTS = ("decoder.", "readout.", "output.")
@@ -38,7 +38,7 @@ class _State(NamedTuple):
 
 
 class Lstm:
-    origin, most_rows = LSTM, 2000
+    origin, most_rows, threads = LSTM, 2000, 1
 
     def __init__(self, settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Tensor]) -> None:
         self._network, self._conditioning = Network(settings, sizes, weights), Conditioning(weights, sizes)
@@ -47,12 +47,6 @@ class Lstm:
     def create(cls, settings: ModelSettings, sizes: Sizes, token_counts: Integers, device: torch.device) -> Self:
         weights = initial_weights(settings, sizes, token_counts)
         return cls(settings, sizes, {name: weight.to(device) for name, weight in weights.items()})
-
-    @classmethod
-    def restore(cls, settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Tensor]) -> Self:
-        if {name: tuple(weight.shape) for name, weight in weights.items()} != weight_shapes(settings, sizes):
-            raise ValueError("its weights do not fit its settings and tokenizer")
-        return cls(settings, sizes, weights)
 
     @property
     def weights(self) -> Mapping[str, Tensor]:

@@ -33,10 +33,6 @@ class Levels(ABC):
     def level(self, number: int, features: Any, rows: Integers | None = None) -> Floats:
         """One softmax's log-probabilities, for these rows of the (N, D) features or for all."""
 
-    @abstractmethod
-    def largest(self, values: Floats, k: int) -> Choices:
-        """Each row's k largest values and their columns, the largest first."""
-
     def choose(self, features: Any, pick: Best | Draw, bans: Bans) -> Choices:
         return self.best(features, pick, bans) if isinstance(pick, Best) else self.draw(features, pick, bans)
 
@@ -66,7 +62,7 @@ class Levels(ABC):
     def best(self, features: Any, best: Best, bans: Bans) -> Choices:
         """No token is likelier than its cluster, so a cluster is opened only for the rows that it could help."""
         frequent, first = self.bounds[1], self.level(0, features)
-        choices = self.largest(_allowed(first[:, :frequent], bans), min(best.k, frequent))
+        choices = _largest(_allowed(first[:, :frequent], bans), min(best.k, frequent))
         floors = np.maximum(best.floors(choices), choices.log_probs[:, -1])
         needs = floors[:, None] - first[:, frequent:]  # (rows, clusters) what a token must exceed within its cluster
         rare = []
@@ -80,6 +76,14 @@ class Levels(ABC):
             return choices
         rows, tokens, log_probs = map(np.concatenate, zip(*rare, strict=True))
         return _merged(choices, rows, tokens, log_probs, bans)
+
+
+def _largest(values: Floats, k: int) -> Choices:
+    """Each row's k largest values and their columns, the largest first."""
+    rows = np.arange(len(values))[:, None]
+    columns = np.argpartition(values, -k, axis=1)[:, -k:] if k > 1 else values.argmax(axis=1)[:, None]
+    columns = columns[rows, np.argsort(-values[rows, columns], axis=1)]
+    return Choices(columns, values[rows, columns])
 
 
 def _drawn(log_probs: Floats, uniforms: np.ndarray) -> tuple[Integers, Floats, np.ndarray]:

@@ -15,11 +15,9 @@ from rejoinder.models.lstm.levels import cluster_bounds
 from rejoinder.models.lstm.output import Output
 from rejoinder.models.lstm.packing import Grid, Packing
 from rejoinder.models.lstm.recurrence import Carry, recur
+from rejoinder.models.shapes import ATTENTION_SCALE, INPUT_GAIN
 from rejoinder.settings import ModelSettings
 
-# Embeddings are sized for scoring tokens, and this brings them to the size of an input.
-INPUT_GAIN = 1.7
-ATTENTION_SCALE = 0.25
 _ROWS_WORTH_SORTING = 32
 
 

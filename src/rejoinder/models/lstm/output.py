@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from rejoinder.corpus.batches import Integers
-from rejoinder.models.backbone import Choices, Floats
+from rejoinder.models.backbone import Floats
 from rejoinder.models.lstm.levels import ROWS_AT_ONCE, Levels
 
 _ALWAYS_SHORTLISTED = 400
@@ -58,10 +58,6 @@ class Output(Levels):
             features = features.index_select(0, torch.as_tensor(rows, device=features.device))
         layer = self.clusters[number - 1] if number else self.first
         return F.linear(features, *layer).log_softmax(dim=1).cpu().numpy()
-
-    def largest(self, values: Floats, k: int) -> Choices:
-        largest, columns = torch.from_numpy(values).topk(k)
-        return Choices(columns.numpy(), largest.numpy())
 
 
 def _picked(features: Tensor, weight: Tensor, bias: Tensor, columns: Tensor) -> Tensor:

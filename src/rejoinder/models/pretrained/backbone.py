@@ -18,13 +18,14 @@ from torch import Tensor
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import TASK_SHIFT, Bans, Best, Choices, Draw, Floats, Likelihood, Origin, Sizes
-from rejoinder.models.conditioning import Conditioning, function_shapes, initial_function_weight
+from rejoinder.models.conditioning import Conditioning, initial_function_weight
 from rejoinder.models.pretrained.base import Base
 from rejoinder.models.pretrained.choosing import choose_tokens
 from rejoinder.models.pretrained.continuations import Request, score_continuations
 from rejoinder.models.pretrained.reader import Reader
 from rejoinder.models.pretrained.tokenizer import BaseTokenizer
 from rejoinder.models.pretrained.tree import ROOT
+from rejoinder.models.shapes import check_shapes, function_shapes
 from rejoinder.settings import ModelSettings
 
 _PROJECTION = "function.projection"
@@ -52,7 +53,7 @@ class Pretrained:
     sizes: Sizes
     weights: Mapping[str, Tensor]
 
-    most_rows = 256
+    most_rows, threads = 256, 1
 
     @classmethod
     def create(cls, tokenizer: BaseTokenizer, settings: ModelSettings, sizes: Sizes) -> Self:
@@ -68,9 +69,7 @@ class Pretrained:
     def restore(
         cls, tokenizer: BaseTokenizer, settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Tensor]
     ) -> Self:
-        shapes = _shapes(tokenizer.base, settings, sizes) | tokenizer.base.lora.shapes()
-        if {name: tuple(weight.shape) for name, weight in weights.items()} != shapes:
-            raise ValueError("its weights do not fit its settings and base")
+        check_shapes(weights, _shapes(tokenizer.base, settings, sizes) | tokenizer.base.lora.shapes())
         return cls(tokenizer, sizes, weights)
 
     @property

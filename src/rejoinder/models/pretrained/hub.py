@@ -1,23 +1,13 @@
 """Opening a pretrained model by its name or folder."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from rejoinder.errors import RejoinderError, Unavailable
+from rejoinder.extras import check_extra
 
 COPIES = "REJOINDER_MODELS"  # the variable that names a folder of local copies
-HOW_TO_INSTALL = 'pip install "rejoinder[pretrained]"'
-
-
-def is_installed() -> bool:
-    return all(map(find_spec, ("transformers", "peft")))
-
-
-def check_installed() -> None:
-    if not is_installed():
-        raise Unavailable(f'This needs the extra "pretrained". Install it with: {HOW_TO_INSTALL}')
 
 
 def lasting_name(name: str) -> str:
@@ -41,7 +31,7 @@ def located(name: str) -> str:
 
 def open_pretrained(name: str, auto_class: str, revision: str | None = None, **options: Any) -> tuple[Any, Any]:
     """The tokenizer and the frozen model. No code of the model's own is run, and what is cached needs no network."""
-    check_installed()
+    check_extra("pretrained")
     source = located(name)
     for offline in (True,) if Path(source).is_dir() else (True, False):
         try:

@@ -1,6 +1,8 @@
-"""The exported graphs behind the backbone protocol. `equations` describes their inputs and outputs."""
+"""The graphs behind the backbone protocol. `equations` describes their inputs and outputs."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
@@ -8,11 +10,11 @@ import numpy as np
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import LSTM, Bans, Best, Choices, Draw, Floats
-from rejoinder.models.exported.model import refuse_exported
-from rejoinder.models.exported.output import ExportedOutput
-from rejoinder.models.exported.rounding import Arrays
-from rejoinder.models.exported.runtime import Program, Runner
+from rejoinder.models.compiled.output import CompiledOutput
+from rejoinder.models.compiled.rounding import Arrays
+from rejoinder.models.compiled.runtime import Program, Runner
 from rejoinder.models.lstm.rows import grid_cells, posts_to_keep
+from rejoinder.models.parallel import usable_threads
 
 _MOST_PADDING, _TOKENS_WORTH_A_CALL = 1.3, 300
 
@@ -31,25 +33,41 @@ class _Encoded(NamedTuple):
     post_functions: Integers
 
 
-class Exported:
+class Compiled:
     origin, most_rows = LSTM, 2000
 
-    def __init__(self, programs: Mapping[str, Program], bounds: list[int], weights: Mapping[str, Any]) -> None:
-        self._programs, self._weights = programs, weights
-        self._encoder, self._decoder = Runner(programs["encoder"], weights), Runner(programs["decoder"], weights)
-        self._output = ExportedOutput(Runner(programs["output"], weights), bounds)
+    def __init__(
+        self, programs: Callable[[], Mapping[str, Program]], bounds: list[int], weights: Mapping[str, Any]
+    ) -> None:
+        self._programs, self._bounds, self.weights = programs, bounds, weights
         self._others: dict[int, tuple[object, Self]] = {}
+        self._runners: dict[str, Runner] = {}
+        self._starting = threading.Lock()
+
+    @property
+    def threads(self) -> int:
+        return usable_threads()
 
     def with_weights(self, weights: Mapping[str, Any]) -> Self:
-        """It takes rounded weights. Sessions are slow to start, so each set keeps its own."""
+        """It takes them rounded as its own are. Sessions are slow to start, so each set keeps its own."""
         if id(weights) not in self._others:  # the entry holds the set, so its id is never used again
-            other = type(self)(self._programs, self._output.bounds, {**self._weights, **weights})
+            other = type(self)(self._programs, self._bounds, {**self.weights, **weights})
             self._others[id(weights)] = weights, other
         return self._others[id(weights)][1]
 
+    def _run(self, graph: str, inputs: Arrays) -> Arrays:
+        with self._starting:
+            if graph not in self._runners:
+                self._runners[graph] = Runner(self._programs()[graph], self.weights)
+        return self._runners[graph](inputs)
+
+    @property
+    def _output(self) -> CompiledOutput:
+        return CompiledOutput(partial(self._run, "output"), self._bounds)
+
     def encode(self, posts: Sequences, post_functions: Integers) -> tuple[_Encoded, Floats]:
         inputs = {"tokens": _by_time(posts), "lengths": posts.lengths, "post_functions": post_functions}
-        memory = self._encoder(inputs, len(posts))
+        memory = self._run("encoder", inputs)
         carries = memory.pop("carries")
         function_log_probs = memory.pop("function_log_probs", np.empty((len(posts), 0), dtype=np.float32))
         return _Encoded(memory, carries, post_functions), function_log_probs
@@ -95,21 +113,16 @@ class Exported:
         rows: Arrays = {"posts": state.posts, "functions": state.functions, "carries": state.carries}
         layout = {"tokens": tokens, "wanted": wanted, "grid": grid, "cells": cells}
         emphasis = np.array(state.emphasis, dtype=np.float32)
-        return self._decoder({**state.memory, **rows, **layout, "emphasis": emphasis}, len(state.posts))
+        return self._run("decoder", {**state.memory, **rows, **layout, "emphasis": emphasis})
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
-        refuse_exported()
+        raise TypeError("A compiled model does not learn. Take `Model.in_pytorch()`.")
 
-    # What only learning needs.
     likelihood = task_embeddings = _refuse
 
     @property
-    def weights(self) -> NoReturn:
-        refuse_exported()
-
-    @property
     def adaptable(self) -> NoReturn:
-        refuse_exported()
+        self._refuse()
 
 
 def _by_time(texts: Sequences) -> Integers:

@@ -1,26 +1,22 @@
-"""The output layer of an exported model."""
+"""The output layer of the compiled model."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from rejoinder.corpus.batches import Integers
-from rejoinder.models.backbone import Choices, Floats
-from rejoinder.models.exported.runtime import Runner
+from rejoinder.models.backbone import Floats
+from rejoinder.models.compiled.rounding import Arrays
 from rejoinder.models.lstm.levels import ROWS_AT_ONCE, Levels
 
 
-class ExportedOutput(Levels):
-    def __init__(self, runner: Runner, bounds: list[int]) -> None:
-        self._runner, self.bounds = runner, bounds
+class CompiledOutput(Levels):
+    def __init__(self, run: Callable[[Arrays], Arrays], bounds: list[int]) -> None:
+        self._run, self.bounds = run, bounds
 
     def level(self, number: int, features: Floats, rows: Integers | None = None) -> Floats:
         inputs = {"features": features if rows is None else features[rows], "level": np.array(number)}
-        return self._runner(inputs, len(inputs["features"]))["log_probs"]
-
-    def largest(self, values: Floats, k: int) -> Choices:
-        rows = np.arange(len(values))[:, None]
-        columns = np.argpartition(-values, k - 1, axis=1)[:, :k] if k > 1 else values.argmax(axis=1)[:, None]
-        columns = columns[rows, np.argsort(-values[rows, columns], axis=1)]
-        return Choices(columns, values[rows, columns])
+        return self._run(inputs)["log_probs"]
 
     def target_log_probs(self, features: Floats, targets: Integers) -> Floats:
         """log P(target) for (N, D) features."""

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from rejoinder.models.exported.rounding import SCALE, Arrays
-from rejoinder.models.exported.runtime import Program, weight_named
+from rejoinder.models.backbone import TASK_SHIFT
+from rejoinder.models.compiled.rounding import SCALE, Arrays
+from rejoinder.models.compiled.runtime import Program, weight_named
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
 
@@ -19,22 +20,33 @@ _LENGTH_BYTES = 8  # a safetensors file opens with the length of its JSON header
 Shape = Sequence[int | str]
 
 
+def placeholders(arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    """ONNX's references to weights that a session is given when it starts."""
+    arrays = {**arrays, TASK_SHIFT: weight_named(arrays, TASK_SHIFT)}
+    return {name: _reference(array, location="memory") for name, array in arrays.items()}
+
+
 def external_weights(arrays: Arrays, file: bytes, file_name: str) -> dict[str, Any]:
     """ONNX's references to these arrays where they lie in a safetensors file, so that each is stored once."""
     start = _LENGTH_BYTES + int.from_bytes(file[:_LENGTH_BYTES], "little")
     header, tensors = json.loads(file[_LENGTH_BYTES:start]), {}
     for name, array in arrays.items():
         first, end = header[name]["data_offsets"]
-        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
-        tensors[name] = TensorProto(data_type=kind, dims=array.shape, data_location=TensorProto.EXTERNAL)
-        for key, value in {"location": file_name, "offset": start + first, "length": end - first}.items():
-            tensors[name].external_data.add(key=key, value=str(value))
+        tensors[name] = _reference(array, location=file_name, offset=start + first, length=end - first)
     return tensors
+
+
+def _reference(array: np.ndarray, **place: object) -> Any:
+    kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+    tensor = TensorProto(data_type=kind, dims=array.shape, data_location=TensorProto.EXTERNAL)
+    for key, value in place.items():
+        tensor.external_data.add(key=key, value=str(value))
+    return tensor
 
 
 class Graph:
     def __init__(self, name: str, weights: Mapping[str, Any]) -> None:
-        """`weights` is from `external_weights`."""
+        """`weights` is from `placeholders` or `external_weights`."""
         self.weights, self._name, self._numbers = weights, name, count()
         self._nodes: list[Any] = []
         self._inputs: list[Any] = []

@@ -12,10 +12,10 @@ import numpy as np
 
 from rejoinder.functions.inventory import UNKNOWN
 from rejoinder.models.backbone import TASK_SHIFT, Sizes
-from rejoinder.models.exported.graph import FLOAT, INT32, INT64, Graph, Shape
-from rejoinder.models.exported.runtime import Program, weight_named
+from rejoinder.models.compiled.graph import FLOAT, INT32, INT64, Graph, Shape
+from rejoinder.models.compiled.runtime import Program, weight_named
 from rejoinder.models.lstm.levels import cluster_bounds
-from rejoinder.models.lstm.network import ATTENTION_SCALE, INPUT_GAIN
+from rejoinder.models.shapes import ATTENTION_SCALE, INPUT_GAIN
 from rejoinder.settings import ModelSettings
 
 _GATE_ORDER = [0, 3, 1, 2]  # ONNX has input, output, forget, candidate

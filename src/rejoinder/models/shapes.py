@@ -1,18 +1,36 @@
-"""The names, shapes and first values of the LSTM's weights."""
+"""The names and shapes of weights, which a model is checked against without PyTorch."""
 
-import numpy as np
-import torch
-from torch import Tensor
+from collections.abc import Mapping
+from typing import Any
 
 from rejoinder.models.backbone import Sizes
-from rejoinder.models.conditioning import TABLES, function_shapes, initial_function_weight
 from rejoinder.models.lstm.levels import cluster_bounds
 from rejoinder.settings import ModelSettings
 
-EMBEDDING_DEVIATION = 0.06
+# The LSTM's embeddings are sized for scoring tokens, and this brings them to the size of an input.
+INPUT_GAIN = 1.7
+ATTENTION_SCALE = 0.25
 
 
-def weight_shapes(settings: ModelSettings, sizes: Sizes) -> dict[str, tuple[int, ...]]:
+def check_shapes(weights: Mapping[str, Any], shapes: Mapping[str, tuple[int, ...]]) -> None:
+    if {name: tuple(weight.shape) for name, weight in weights.items()} != shapes:
+        raise ValueError("its weights do not fit its settings and tokens")
+
+
+def function_shapes(settings: ModelSettings, sizes: Sizes, evidence: int) -> dict[str, tuple[int, ...]]:
+    """`evidence` is the size of what the backbone makes of a post."""
+    task = settings.function_embedding if sizes.post_functions or sizes.reply_functions else 0
+    posts, replies = 1 + sizes.post_functions, 1 + sizes.reply_functions
+    name, rows = ("pairs", posts * replies) if settings.task_embedding == "pairs" else ("replies", replies)
+    return {
+        "function.posts": (posts, task),
+        f"function.{name}": (rows, task),
+        "function.chooser": (sizes.reply_functions, evidence + task),
+        "function.bias": (sizes.reply_functions,),
+    }
+
+
+def lstm_shapes(settings: ModelSettings, sizes: Sizes) -> dict[str, tuple[int, ...]]:
     words, encoder, decoder = settings.embedding, settings.encoder, settings.decoder
     functions = function_shapes(settings, sizes, encoder)
     task = functions["function.posts"][1]
@@ -48,25 +66,3 @@ def weight_shapes(settings: ModelSettings, sizes: Sizes) -> dict[str, tuple[int,
     if settings.tied or settings.context == "dot":
         shapes["readout.state"] = (words, decoder)
     return shapes
-
-
-def initial_weights(settings: ModelSettings, sizes: Sizes, token_counts: np.ndarray) -> dict[str, Tensor]:
-    """Random weights, with output biases that already give each token its frequency."""
-    weights = {name: _initial(name, shape) for name, shape in weight_shapes(settings, sizes).items()}
-    shares = torch.tensor((token_counts + 0.5) / (token_counts + 0.5).sum(), dtype=torch.float32)
-    clusters = shares.tensor_split(cluster_bounds(sizes.vocabulary, settings.clusters)[1:-1])[1:]
-    weights["output.bias"] = shares.log()
-    weights["output.cluster_bias"] = torch.tensor([cluster.sum().log().item() for cluster in clusters])
-    return weights
-
-
-def _initial(name: str, shape: tuple[int, ...]) -> Tensor:
-    if name.startswith("embedding."):
-        return torch.randn(shape) * EMBEDDING_DEVIATION
-    if name in TABLES:
-        return initial_function_weight(name, shape)
-    if name.endswith("gain"):
-        return torch.ones(shape)
-    if len(shape) == 1 or name == "output.clusters":
-        return torch.zeros(shape)
-    return (2 * torch.rand(shape) - 1) * max(shape[1], 1) ** -0.5
