@@ -1,7 +1,10 @@
+import random
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from rejoinder.corpus.fragments import Cutter
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.tokenizer import END, LONGEST_TOKEN, Tokenizer
 from rejoinder.functions.inventory import Inventory
@@ -29,9 +32,29 @@ def test_any_text_comes_back_whole(text):
 
 
 @given(st.lists(st.text() | st.text(" ab'’s你1.\n\t\xa0") | st.sampled_from(TEXTS), min_size=1, max_size=6))
-def test_looking_words_up_gives_the_tokens_of_whole_texts(texts):
-    many = [*texts, *["well Hello there, it's a a"] * 1100]
-    assert TOKENIZER.encode(many)[: len(texts)] == TOKENIZER.encode(texts) and TOKENIZER._words
+def test_looking_fragments_up_gives_the_tokens_of_whole_texts(texts):
+    assert TOKENIZER.encode([*texts, *[""] * 1000])[: len(texts)] == TOKENIZER.encode(texts)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_chinese_is_cut_only_where_no_token_changes(seed, monkeypatch):
+    monkeypatch.setattr("rejoinder.corpus.tokenizer._MOST_KNOWN", 500)
+    chance = random.Random(seed)
+    words = [*"你好吗我的天", "今天", "不知道", "哈" * 9, "'s", "’ll", "ok", "\u0301", "々", "𠮷"]
+    signs = [*" ，。…'1\n😀", "!!!!!", "23"]
+
+    def written(count, pool):
+        return ["".join(chance.choices(pool, k=chance.randrange(30))) for _ in range(count)]
+
+    tokenizer = Tokenizer.train([*written(60, words + signs), *[" ".join(words)] * 9], 60 + 40 * seed)
+    texts = [*written(600, [*words, *signs, "鸟"]), *written(600, words)]  # the latter have long runs of letters
+    assert tokenizer.encode(texts) == [tokenizer.encode([text])[0] for text in texts]
+    assert 0 < len(tokenizer._known) <= 500
+
+
+def test_fragments_end_before_a_space_and_between_characters_that_no_token_joins():
+    fragments, bounds = Cutter(["今天", " a"])(["你好，今天 a b", "", "it's我", "好" * 33])
+    assert (fragments, bounds) == (["你", "好", "，", "今天", " a", " b", "it's我", "好" * 33], [0, 6, 6, 7, 8])
 
 
 @given(st.lists(st.text(min_size=1), min_size=1, max_size=8), st.integers(16, 200), st.booleans(), st.text())

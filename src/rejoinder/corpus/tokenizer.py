@@ -11,8 +11,9 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, reduce
+from itertools import chain, pairwise
+from operator import iadd
 from typing import Self
 
 import numpy as np
@@ -20,16 +21,20 @@ import tokenizers
 from numpy.typing import NDArray
 from tokenizers import decoders, models, pre_tokenizers, trainers
 
+from rejoinder.corpus.fragments import LONGEST_RUN, Cutter
+
 END = 0  # ends a reply, starts the decoder and pads
-LONGEST_TOKEN = 33  # characters, as _PIECE has it
+LONGEST_TOKEN = LONGEST_RUN + 1  # characters, with a space
 _END_NAME = "<end>"
 _BYTE_NAMES = [f"<0x{byte:02X}>" for byte in range(256)]
 
 # Merges stay inside these pieces. Letters, digits and signs never share one, so no text can spell the names above.
-_PIECE = r" ?[\p{L}\p{M}]{1,32}|['’]\p{Ll}{1,2}(?!\p{L})| ?\p{N}{1,3}| ?[^\s\p{L}\p{M}\p{N}]{1,8}|\s"
+_LETTERS = rf" ?[\p{{L}}\p{{M}}]{{1,{LONGEST_RUN}}}"
+_PIECE = _LETTERS + r"|['’]\p{Ll}{1,2}(?!\p{L})| ?\p{N}{1,3}| ?[^\s\p{L}\p{M}\p{N}]{1,8}|\s"
 # A first word gets a space, to be the same token as in mid-sentence. Scripts written without spaces get none.
 _SPACED_START = re.compile(r" *[^\W\u0e00-\u0eff\u2e80-\u9fff]")
-_MANY_TEXTS, _MANY_WORDS, _MOST_WORDS = 1000, 4, 100_000  # in a call; in a text; remembered
+_MANY_TEXTS = 1000  # in a call; from here on it is quicker to look fragments up
+_MOST_KNOWN = 100_000
 _SAMPLE_CHARACTERS = 2_000_000
 _TEXTS_AT_ONCE = 50_000
 
@@ -39,7 +44,7 @@ class Tokenizer:
 
     def __init__(self, backend: tokenizers.Tokenizer) -> None:
         self._backend = backend
-        self._words: dict[str, list[int]] = {}
+        self._known = _KnownFragments(backend)
 
     @classmethod
     def train(cls, texts: Sequence[str], size: int, merges: bool = True) -> Self:
@@ -75,23 +80,11 @@ class Tokenizer:
 
     def encode(self, texts: Iterable[str]) -> list[list[int]]:
         marked = [_mark_start(text) for text in texts]
-        if len(marked) < _MANY_TEXTS or sum(text.count(" ") for text in marked) < _MANY_WORDS * len(marked):
-            return self._encoded(marked)
-        # No token reaches across the start of a space, so a word that comes again need only be looked up.
-        known = self._words = self._words if len(self._words) < _MOST_WORDS else {}
-        new = list(set(" ".join(marked).split(" ")).difference(known))
-        known.update(zip(new, self._encoded([" " + word for word in new]), strict=True))
-        starts = iter(self._encoded([text.partition(" ")[0] for text in marked if text[:1] != " "]))
-        found = []
-        for text in marked:
-            tokens = next(starts) if text[:1] != " " else []
-            for word in text.split(" ")[1:]:
-                tokens += known[word]
-            found.append(tokens)
-        return found
-
-    def _encoded(self, texts: list[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in self._backend.encode_batch_fast(texts)]
+        if len(marked) < _MANY_TEXTS:
+            return [encoding.ids for encoding in self._backend.encode_batch_fast(marked)]
+        fragments, bounds = self._cutter(marked)
+        found = list(map(self._known.__getitem__, fragments))
+        return [reduce(iadd, found[start:end], []) for start, end in pairwise(bounds)]
 
     def decode(self, tokens: Iterable[int]) -> str:
         text = self._backend.decode([token for token in tokens if token != END])
@@ -115,12 +108,29 @@ class Tokenizer:
         return ["" if name in silent else name for name in self._names]
 
     @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self.texts)
+
+    @cached_property
     def _names(self) -> list[str]:
         vocabulary = self._backend.get_vocab()
         return sorted(vocabulary, key=vocabulary.__getitem__)
 
     def _tokens_matching(self, pattern: re.Pattern[str]) -> NDArray[np.int64]:
         return np.array([token for token, name in enumerate(self._names) if pattern.fullmatch(name)], dtype=np.int64)
+
+
+class _KnownFragments(dict[str, list[int]]):
+    """Their tokens. A look-up here takes less time than one in `functools.lru_cache`."""
+
+    def __init__(self, backend: tokenizers.Tokenizer) -> None:
+        self.backend = backend
+
+    def __missing__(self, fragment: str) -> list[int]:
+        if len(self) >= _MOST_KNOWN:
+            self.clear()
+        tokens = self[fragment] = self.backend.encode(fragment).ids
+        return tokens
 
 
 def _mark_start(text: str) -> str:
