@@ -4,7 +4,8 @@ import io
 import tarfile
 import zipfile
 
-from rejoinder.corpus.readers import Account, read_corpus
+from rejoinder.corpus.account import Account
+from rejoinder.corpus.readers import read_corpus
 
 
 def saved(folder, name, content):

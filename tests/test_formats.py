@@ -16,7 +16,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rejoinder import Pair, RejoinderError
-from rejoinder.corpus.readers import Account, read_corpus, read_pairs, read_posts, read_replies, read_texts
+from rejoinder.corpus.account import Account
+from rejoinder.corpus.readers import read_corpus, read_pairs, read_posts, read_replies, read_texts
 
 
 def lines(records):
@@ -118,6 +119,10 @@ def test_a_log_gives_the_agents_replies_whatever_its_order(rows, newest_first):
         assert sorted(read(saved(Path(folder), "a.csv", content))[0]) == sorted(expected)
 
 
+def chat(**said):
+    return {"messages": [{"role": role, "content": text} for role, text in said.items()]}
+
+
 CALL = {"role": "assistant", "content": None, "tool_calls": [{"id": "1"}]}
 ONE_PAIR = {
     "openai.jsonl": lines(
@@ -181,6 +186,13 @@ ONE_PAIR = {
             }
         ]
     ),
+    "wizard.csv": "dialogue_id,speaker,utterance\n1,SYSTEM,Hey\n1,USER,Hi?\n1,SYSTEM,No\n1,USER,Bye\n2,USER,Oh\n",
+    "wizard.json": json.dumps(
+        [{"turns": [{"speaker": "USER", "utterance": "Hi?"}, {"speaker": "SYSTEM", "utterance": "No", "frames": []}]}]
+    ),
+    "wizard.jsonl": lines([chat(user="Hi?", system="No")]),
+    "notices.jsonl": lines([chat(user="Hey", system="Nobody is in."), chat(user="Hi?", assistant="No")]),
+    "titled.xlsx": workbook(one=[["Chats"], [], ["Hi?", "No"]]),  # beside an empty sheet
     "film.srt": "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>Hi?</i>\n2\n00:00:03,000 --> 00:00:04,000\n\nNo\n",
     "film.vtt": "WEBVTT\n\nintro\n00:01.000 --> 00:02.000\nHi&#63;\n\nNOTE b\n\n00:03.000 --> 00:04.000\n<v Bo>No\n",
 }
@@ -189,6 +201,25 @@ ONE_PAIR = {
 @pytest.mark.parametrize("name", ONE_PAIR)
 def test_only_what_was_said_and_answered_is_a_pair(tmp_path, name):
     assert read(saved(tmp_path, name, ONE_PAIR[name]))[0] == [("Hi?", "No")]
+
+
+def test_a_system_that_answers_keeps_its_splits_however_many_conversations_it_has(tmp_path):
+    splits = {"train": [chat(user="a", system="b")] * 150, "test": [chat(user="c", system="d")] * 150}
+    found = read_corpus([saved(tmp_path, "a.json", json.dumps(splits))], {}, Account())
+    assert [(split, pair.reply) for split, pair in found] == [("train", "b")] * 150 + [("test", "d")] * 150
+
+
+def test_a_system_answers_a_customer_only_when_it_is_chosen(tmp_path):
+    path = saved(tmp_path, "a.csv", "ticket,author,body\n1,Customer,Hi?\n1,System,No\n")
+    with pytest.raises(RejoinderError, match="holds no pairs"):
+        read(path)
+    assert read(path, speaker="system")[0] == [("Hi?", "No")]
+
+
+def test_a_workbook_without_a_header_is_refused_for_its_longest_sheet(tmp_path):
+    content = workbook(about=[["Made by Ann"]], chats=[["Hi?", "No"], ["Why?", "So"]])
+    with pytest.raises(RejoinderError, match=r'sheet "chats".*lacks a header'):
+        read(saved(tmp_path, "a.xlsx", content))
 
 
 def test_an_instruction_is_followed_by_its_input(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow
 import pytest
-from files import saved
+from files import read, saved
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -44,6 +44,9 @@ SAME_PAIRS = {
     "empty-rows.csv": CSV.replace("007", "\n,\n007") + "\n\n",
     "repeated-header.csv": CSV.replace("007", "post,reply\n007"),
     "no-header.tsv": TSV.removeprefix("post\treply\n"),
+    "no-header-title.csv": "Chats,\n\n,\n# From March\n" + CSV.removeprefix("post,reply\n"),
+    "no-header-fence.tsv": TSV.replace("post\treply", "```tsv") + "```\n",
+    "no-header-ragged.tsv": TSV.removeprefix("post\treply\n").replace("\n", "\t\n"),
     "crlf.csv": CSV.replace("\n", "\r\n"),
     "cr.csv": CSV.replace("\n", "\r"),
     "bom.csv": CSV.encode("utf-8-sig"),
@@ -99,6 +102,9 @@ def test_optional_fields_are_read_alike_from_both_formats(tmp_path):
         ("a.jsonl.gz", gzip.compress(b"a" * (2**24 + 1), 1), "line 1: longer than 16 MiB"),
         ("a.csv", "id,customer,staff\n1,Where is it?,b\n", 'found the columns "id", "customer", "staff"'),
         ("a.csv", "customer,staff\nWhere is it?,b\n", 'found the columns "customer", "staff"'),
+        ("a.csv", "Where is it?,Here,Ann\n", "the table lacks a header"),
+        ("a.csv", 'Chats\n"Hi.\nWhere is it?",Here\n', "the table lacks a header"),
+        ("a.csv", "Chats\n\nWhere is it?,Here\na,b,c\n", "line 4: 3 cells"),
         ("a.csv", "post,reply,Reply\na,b,c\n", '"reply" is named twice'),
         ("a.csv", CSV + "Hi, you,Hello\n", "line 4: 3 cells where the table has 2"),
         ("a.csv", CSV + "alone\n", "line 4: 1 cell"),
@@ -111,6 +117,18 @@ def test_optional_fields_are_read_alike_from_both_formats(tmp_path):
 def test_a_broken_file_is_refused_with_its_cause(tmp_path, name, content, message):
     with pytest.raises(RejoinderError, match=message):
         read_pairs(saved(tmp_path, name, content))
+
+
+def test_a_line_above_a_table_without_a_header_is_counted_or_else_never_lost(tmp_path):
+    path = saved(tmp_path, "a.csv", "Hello\nWell, how are you?\n")
+    assert read(path)[1].passed_over == {"rows above the table": 1}
+    with pytest.raises(RejoinderError, match="lacks a header"):
+        read_posts(path)
+
+
+def test_a_null_among_references_is_no_text(tmp_path):
+    (pair,) = read_pairs(saved(tmp_path, "a.tsv", 'post\treply\treferences\na\tb\t["c", null, 1.50]\n'))
+    assert pair.references == ("c", "1.50")
 
 
 def test_posts_are_every_line_of_a_text_file_or_every_row_of_a_table(tmp_path):

@@ -14,7 +14,8 @@ from files import read, saved, tarred, zipped
 
 from rejoinder import RejoinderError
 from rejoinder.cli.posts import gather
-from rejoinder.corpus.readers import Account, read_corpus, read_pairs
+from rejoinder.corpus.account import Account
+from rejoinder.corpus.readers import read_corpus, read_pairs
 
 CORNELL = {
     "movie_lines.txt": "L2 +++$+++ u1 +++$+++ m0 +++$+++ BO +++$+++ No\n"

@@ -55,7 +55,7 @@ class Pairing:
         """Those with an empty side too."""
         messages, sides = conversation.messages, conversation.sides
         if "aside" in sides.values():
-            messages = [message for message in messages if sides.get(message.role) != "aside"]
+            messages = [one for one in messages if sides.get(one.role) != "aside" or self._is_wanted(one.role)]
             self._pass_over("system and tool messages", len(conversation.messages) - len(messages))
         turns, links = _thread(messages) if conversation.threaded else _sequence(messages)
         self._pass_over("messages joined to the one before", len(messages) - len(turns))

@@ -14,9 +14,8 @@ from rejoinder.corpus.jobs import pass_over, plan
 from rejoinder.corpus.pairs import Needed, Pair, as_pairs
 from rejoinder.corpus.reading import Reading, checked
 from rejoinder.corpus.sources import Unrecognised
+from rejoinder.corpus.system import with_system_as_agent
 from rejoinder.errors import RejoinderError
-
-__all__ = ["Account", "read_corpus", "read_pairs", "read_posts", "read_replies", "read_rows", "read_texts"]
 
 PathName = str | os.PathLike[str]
 Rows = PathName | Iterable[PathName] | Iterable[Pair | tuple[str, str]]
@@ -105,13 +104,13 @@ def _read(
 def _read_file(job: Job, pairing: Pairing, whole_corpus: bool) -> Iterator[tuple[str | None, Pair]]:
     account, held_out = job.account, job.split in ("valid", "test")
     dropped_before = account.dropped.total()
-    for item in read_items(job):
+    for split, item in with_system_as_agent((job.split, item) for item in read_items(job)):
         if job.reading.get("speaker") and not _has_speakers(item):
             raise RejoinderError(f"{job.source.name} names no speakers, so --speaker cannot choose among them.")
         for pair in pairing(item) if isinstance(item, Conversation) else (item,):
             if (pair.post and pair.reply) or not whole_corpus:
                 job.pairs += 1
-                yield job.split, pair
+                yield split, pair
             else:
                 account.incomplete += 1
     job.pairs += account.dropped.total() - dropped_before

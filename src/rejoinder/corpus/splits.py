@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rejoinder.corpus.account import Account
 from rejoinder.corpus.batches import in_parts
 from rejoinder.corpus.holding import Keys, group_keys, hold_out
 from rejoinder.corpus.masking import masked
 from rejoinder.corpus.pairs import Pair
-from rejoinder.corpus.readers import Account, read_corpus
+from rejoinder.corpus.readers import read_corpus
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.store import BLOCK, Pairs, Store
 from rejoinder.corpus.writers import write_pairs

@@ -9,7 +9,16 @@ from itertools import islice
 from rejoinder.corpus.formats.columns import chosen_columns
 from rejoinder.corpus.formats.job import Items, Job, of_turns
 from rejoinder.corpus.formats.quoting import Rows, quotes_are_quoting
-from rejoinder.corpus.formats.rows import HEAD_ROWS, Layout, bare_layout, is_data, is_talk, named_layout, read_table
+from rejoinder.corpus.formats.rows import (
+    HEAD_ROWS,
+    Layout,
+    bare_layout,
+    is_data,
+    is_talk,
+    named_layout,
+    read_table,
+    title_rows,
+)
 from rejoinder.corpus.lines import byte_size, read_lines, read_passages
 from rejoinder.corpus.pairs import Pair, clean
 from rejoinder.corpus.sources import MAX_RECORD, Unrecognised, too_long
@@ -30,7 +39,7 @@ def read_delimited(job: Job) -> Items:
     if found := _find_header(job, head[:HEAD_ROWS]):
         separator, skipped, layout = found
     else:
-        separator, skipped = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in filled)), 0
+        separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in filled))
         rows = [_cells(line, separator) for line in filled]
         if separator == "\t" and job.format != "csv" and not chosen_columns(job.reading) and _are_conversations(rows):
             job.format = "lccc"
@@ -40,7 +49,8 @@ def read_delimited(job: Job) -> Items:
                 f"{job.source.name}: cannot tell the format. Name it with --format. For a file of posts and "
                 "a file of replies, a line each, name both in that order with --format parallel."
             )
-        layout = bare_layout(job, rows, job.source.name)
+        titles, layout = _without_header(job, filled, rows)
+        skipped = [number for number, line in enumerate(head) if line.strip()][titles]
     job.format = "tsv" if separator == "\t" else "csv"
     quoted = separator != "\t" or quotes_are_quoting(job.source, skipped, layout.width)
     return read_table(job, layout, _checked_rows(Rows(job.source, separator, skipped, quoted), layout))
@@ -71,6 +81,16 @@ def _find_header(job: Job, head: list[str]) -> tuple[str, int, Layout] | None:
             ):
                 return separator, number, layout
     return None
+
+
+def _without_header(job: Job, lines: list[str], rows: list[list[str]]) -> tuple[int, Layout]:
+    """Also count the lines above the table."""
+    if not any(cell for cells in rows for cell in cells[2:]):  # every line may end in a separator
+        rows = [cells[:2] for cells in rows]
+    titles = title_rows(job, rows)
+    if any(line.count('"') % 2 for line in lines[:titles]):  # it may open a cell of several lines
+        titles = 0
+    return titles, bare_layout(job, rows, titles, job.source.name)
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -2,14 +2,24 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cache, partial
 from itertools import chain, islice
 from typing import IO, Any
 
 from rejoinder.corpus.folders import SPLIT_OF_NAME
 from rejoinder.corpus.formats.job import Items, Job
-from rejoinder.corpus.formats.rows import HEAD_ROWS, Layout, bare_layout, is_data, named_layout, read_table
+from rejoinder.corpus.formats.rows import (
+    HEAD_ROWS,
+    Layout,
+    bare_layout,
+    is_data,
+    named_layout,
+    no_header,
+    read_table,
+    title_rows,
+)
 from rejoinder.corpus.sources import BLOCK, MAX_RECORD, Unrecognised, too_long
 from rejoinder.errors import RejoinderError
 
@@ -28,21 +38,23 @@ def read_excel(job: Job) -> Items:
                 titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
                 splits = [SPLIT_OF_NAME.get(title.strip().lower()) for title in titles]
                 divided = job.split is None and "train" in splits and len(set(splits) - {None}) > 1
+                opened = partial(book.get_sheet_by_name, load_merged_cells=False)
+                is_alone = cache(lambda: len(titles) == 1 or sum(opened(title).height > 0 for title in titles) == 1)
                 for title, split in zip(titles, splits, strict=True):
                     job.split = split if divided else job.split
+                    sheet = opened(title)
                     try:
-                        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-                        yield from _read_sheet(job, sheet, alone=len(titles) == 1)
+                        yield from _read_sheet(job, sheet, is_alone)
                     except Unrecognised as error:
-                        refusals.append(error)
+                        refusals.append((sheet.height, error))
                         job.pass_over(f"sheet not read: {title}")
         except CalamineError as error:
             raise RejoinderError(f"{name} cannot be read as a workbook: {error}. Save it again as .xlsx.") from error
     if refusals and not job.pairs:
-        raise refusals[0]
+        raise max(refusals, key=lambda refusal: refusal[0])[1]  # the longest sheet is likeliest to be the table
 
 
-def _read_sheet(job: Job, sheet: Any, alone: bool) -> Items:
+def _read_sheet(job: Job, sheet: Any, is_alone: Callable[[], bool]) -> Items:
     if not sheet.height:
         return iter(())
     where = f'{job.source.name}, sheet "{sheet.name}"'
@@ -53,9 +65,10 @@ def _read_sheet(job: Job, sheet: Any, alone: bool) -> Items:
             return read_table(job, layout, _data(chain(head[number + 1 :], filled), layout))
     if not head:
         return iter(())
-    # Without a header, one sheet among several could as well be notes.
-    layout = bare_layout(job, head if alone else [[*cells, ""] for cells in head], where)
-    return read_table(job, layout, chain(head, filled))
+    if not is_alone():  # without a header, one filled sheet among several could as well be notes
+        raise no_header(job, head, where)
+    titles = title_rows(job, head)
+    return read_table(job, bare_layout(job, head, titles, where), chain(head[titles:], filled))
 
 
 def _data(rows: Iterator[list[str]], layout: Layout) -> Iterator[list[str]]:

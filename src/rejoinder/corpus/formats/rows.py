@@ -1,6 +1,5 @@
 """The rows of any table, as pairs or as messages."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -8,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from rejoinder.corpus.formats.columns import Places, chosen_columns, locate, missing
+from rejoinder.corpus.formats.cursor import DECODER
 from rejoinder.corpus.formats.job import Items, Job
 from rejoinder.corpus.formats.log import Log
 from rejoinder.corpus.formats.values import as_text
@@ -36,18 +36,38 @@ def named_layout(job: Job, cells: list[str], where: str, is_first: bool) -> Layo
         places = locate(cells, job.reading, job.needed)
     except RejoinderError as error:
         raise RejoinderError(f"{where}: {error}") from error
-    is_data = not is_first and any(cell.isdigit() or SENTENCE.search(cell[:200]) for cell in cells)
-    if places and (not is_data or chosen_columns(job.reading) or {"post", "reply"} <= set(map(str.lower, cells))):
+    doubtful = not is_first and any(cell.isdigit() or SENTENCE.search(cell[:200]) for cell in cells)
+    if places and (not doubtful or chosen_columns(job.reading) or {"post", "reply"} <= set(map(str.lower, cells))):
         return Layout(cells, places)
     return None
 
 
-def bare_layout(job: Job, rows: Sequence[list[str]], where: str) -> Layout:
+def title_rows(job: Job, rows: Sequence[list[str]]) -> int:
+    """How many rows of one cell open a table without a header. They are no pairs, but may be texts that stand alone."""
+    return 0 if job.needed != "both" or _are_pairs(rows) else _first_full(rows)
+
+
+def bare_layout(job: Job, rows: Sequence[list[str]], titles: int, where: str) -> Layout:
     """Two columns of talk need no header."""
-    if len(rows[0]) == 2 and is_talk(rows) and not chosen_columns(job.reading):
-        return Layout([], {"post": 0, "reply": 1})
-    first = next((cells for cells in rows if sum(map(bool, cells)) > 1), rows[0])
-    raise Unrecognised(f"{where}: {missing('columns', first, job.reading, job.needed)}")
+    if not _are_pairs(rows[titles:]) or chosen_columns(job.reading):
+        raise no_header(job, rows, where)
+    for _ in range(titles):
+        job.pass_over("rows above the table")
+    return Layout([], {"post": 0, "reply": 1})
+
+
+def no_header(job: Job, rows: Sequence[list[str]], where: str) -> Unrecognised:
+    first = rows[_first_full(rows)]
+    hint = " If that row is data, the table lacks a header: add one." if any(map(SENTENCE.search, first)) else ""
+    return Unrecognised(f"{where}: {missing('columns', first, job.reading, job.needed)}{hint}")
+
+
+def _are_pairs(rows: Sequence[list[str]]) -> bool:
+    return len(rows[0]) == 2 and is_talk(rows)
+
+
+def _first_full(rows: Sequence[list[str]]) -> int:
+    return next((number for number, cells in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
 
 
 def is_talk(rows: Sequence[list[str]]) -> bool:
@@ -110,7 +130,7 @@ def _references(value: Any) -> tuple[str, ...]:
     """A list of texts, perhaps written as JSON, or one text."""
     if isinstance(value, str) and value.lstrip().startswith('["'):
         try:
-            value = [str(text) for text in json.loads(value)]
+            value = DECODER.decode(value)
         except (ValueError, RecursionError):
             value = [value]
     texts = (as_text(text, "references") for text in (value if isinstance(value, list) else [value]))
