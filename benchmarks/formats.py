@@ -18,12 +18,14 @@ from pathlib import Path
 import pyarrow
 import pyarrow.parquet
 
-from rejoinder.corpus.readers import Account, read_corpus
+from rejoinder.corpus.account import Account
+from rejoinder.corpus.readers import read_corpus
 
 # In a process of its own, for its peak memory. getrusage would count the parent's too.
 TIMED_READ = """
 import sys, time, pathlib, re
-from rejoinder.corpus.readers import Account, read_corpus
+from rejoinder.corpus.account import Account
+from rejoinder.corpus.readers import read_corpus
 started = time.process_time()
 count = sum(1 for _ in read_corpus([pathlib.Path(sys.argv[1])], {}, Account()))
 print(count, time.process_time() - started, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
