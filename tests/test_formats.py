@@ -169,6 +169,9 @@ ONE_PAIR = {
     "month-names.csv": 'chat,sent,from,text\n1,"Apr 1, 2024 9:00",Bo,No\n1,"Mar 31, 2024 9:00",Al,Hi?\n',
     "renumbered.csv": "index,chat,time,from,text\n0,1,1700000060,Bo,No\n1,1,1700000000,Al,Hi?\n",
     "odd-names.csv": "case_id,by,text\n1,Agent,Hey\n1,Customer,Hi?\n1,Agent,No\n",
+    "odd-names.parquet": parquet(
+        [{"chat": 1, "by": by, "text": text} for by, text in [("Agent", "Hey"), ("Customer", "Hi?"), ("Agent", "No")]]
+    ),
     "types.jsonl": lines(
         [{"type": type, "chat": 1, "content": text} for type, text in [("ai", "Hey"), ("human", "Hi?"), ("ai", "No")]]
     ),

@@ -32,7 +32,7 @@ def read_parquet(job: Job) -> Items:
                 return
             if (places := locate(names, job.reading, job.needed)) is None:
                 raise Unrecognised(f"{name}: {missing('columns', names, job.reading, job.needed)}")
-            used = sorted(set(places.values()))
+            used = sorted({*places.values(), *(_text_columns(file.schema_arrow) if "text" in places else ())})
             layout = Layout([names[n] for n in used], {field: used.index(place) for field, place in places.items()})
             yield from read_table(job, layout, _rows(file, layout.header, name, packed))
         except (pyarrow.ArrowException, UnicodeError) as error:
@@ -41,6 +41,14 @@ def read_parquet(job: Job) -> Items:
             if str(error).startswith(name):
                 raise
             raise RejoinderError(f"{name}: {error}") from error
+
+
+def _text_columns(schema: Any) -> list[int]:
+    """In a log, any of them may hold the roles."""
+    from pyarrow.types import is_nested
+
+    flat = [(place, field) for place, field in enumerate(schema) if not is_nested(field.type)]
+    return [place for place, field in flat if "string" in str(field.type) and schema.names.count(field.name) == 1]
 
 
 def _rows(file: Any, columns: list[str], name: str, packed: int) -> Iterator[Any]:
