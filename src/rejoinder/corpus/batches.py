@@ -76,7 +76,8 @@ class Sequences:
 
     def sets(self) -> "Sequences":
         """Each sequence's different tokens, in ascending order."""
-        keys = np.unique(self.owners << 32 | self.tokens)
+        keys = np.sort(self.owners << 32 | self.tokens)
+        keys = keys[np.diff(keys, prepend=-1) > 0]  # `np.unique` hashes them, which takes many times as long
         return Sequences((keys & 0xFFFFFFFF).astype(np.int32), np.searchsorted(keys >> 32, np.arange(len(self) + 1)))
 
     def select(self, rows: Integers) -> "Sequences":

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 COPIED_SHARE = 0.6  # a reply with this share of its distinct words in the post is a copy
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"  # kana and Chinese characters
-_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"  # with accents and Indic vowel signs
-_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:'{_LETTER}+)*")
+_LETTERS = rf"(?:[^\W{_UNSPACED}]+|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff]+)+"  # with accents and Indic vowel signs
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:'{_LETTERS})*")
 _CHINESE = re.compile(f"[{_UNSPACED}]")
 
 

@@ -24,4 +24,6 @@ def nearest_replies(train: Sequence[Pair], posts: Sequence[str]) -> list[str]:
     queries = vectorizer.transform(posts)
     step = max(1, _SIMILARITIES_AT_ONCE // len(train))
     nearest = [(queries[start : start + step] @ index).toarray().argmax(axis=1) for start in range(0, len(posts), step)]
-    return [train[row].reply for row in np.concatenate(nearest)]
+    rows = np.concatenate(nearest).tolist()
+    replies = {row: train[row].reply for row in sorted(rows)}  # a corpus is quick to read only in order
+    return [replies[row] for row in rows]

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
+from rejoinder.evaluation.grams import CharacterGrams
 from rejoinder.functions.completion import choose_labeller
 from rejoinder.functions.inventory import TAXONOMY, Inventory
 from rejoinder.functions.labeller import functions_of
@@ -28,14 +29,16 @@ _MANY = 2000  # texts; with fewer, no n-gram is too rare to use
 
 def fit_judge(texts: Sequence[str], labels: Sequence[int], balanced: bool = False) -> Pipeline:
     """Logistic regression over word and character n-grams."""
-    words, characters = (2, 5) if len(texts) >= _MANY else (1, 1)
+    words, characters, solver, tolerance = (2, 5, "saga", 0.01) if len(texts) >= _MANY else (1, 1, "lbfgs", 1e-4)
     features = make_union(
         TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|[^\w\s]", min_df=words, sublinear_tf=True),
-        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), min_df=characters, sublinear_tf=True),
+        make_pipeline(CharacterGrams(characters), TfidfTransformer(sublinear_tf=True)),
     )
-    solver, weight = "saga" if len(texts) >= _MANY else "lbfgs", "balanced" if balanced else None
-    regression = LogisticRegression(C=2, solver=solver, tol=0.01 if solver == "saga" else 1e-4, max_iter=1000)
-    return make_pipeline(features, regression.set_params(class_weight=weight, random_state=0)).fit(texts, labels)
+    weight = "balanced" if balanced else None
+    regression = LogisticRegression(
+        C=2, solver=solver, tol=tolerance, max_iter=1000, class_weight=weight, random_state=0
+    )
+    return make_pipeline(features, regression).fit(texts, labels)
 
 
 def rules_judge(function: str) -> Judge | None:

@@ -42,12 +42,14 @@ class WordMeans:
 
 class Hits:
     def __init__(self, train: Sequence[Pair], count: int) -> None:
-        distinct = list({pair.post: pair for pair in train}.values())
-        self.pairs = spread(distinct, min(count, POSTS))
-        self.human: dict[str, Counter[str]] = {pair.post: Counter() for pair in self.pairs}
+        posts = spread(list(dict.fromkeys(pair.post for pair in train)), min(count, POSTS))
+        self.human: dict[str, Counter[str]] = {post: Counter() for post in posts}
+        last = {}
         for pair in train:
             if pair.post in self.human:
                 self.human[pair.post][pair.reply] += 1
+                last[pair.post] = pair
+        self.pairs = [last[post] for post in posts]
         self.means = WordMeans(train)
 
     def __call__(self, replies: Sequence[Sequence[str]]) -> dict[str, Measure]:
