@@ -1,6 +1,5 @@
 import math
 from dataclasses import replace
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,10 +16,10 @@ from rejoinder.corpus.splits import Corpus
 from rejoinder.evaluation.heat_map import task_attention
 from rejoinder.evaluation.intervals import Row
 from rejoinder.evaluation.report import sections
-from rejoinder.evaluation.report.comparison import short_names
 from rejoinder.evaluation.report.curves import curves_section
 from rejoinder.evaluation.report.document import Cell, Chart, HeatMap, Line, Section, Table, write_report
 from rejoinder.evaluation.report.plotting import plotted
+from rejoinder.files import short_names
 
 MARKUP = '"><img src=x onerror=alert(1)><script>alert(1)</script>{{ 7 * 7 }} 你好 &amp;'
 TITLES = ["Measures", "Training curves", "Accuracy by function", "Task heat map", "Commonest replies", "Sample replies"]
@@ -160,6 +159,4 @@ def test_the_commonest_replies_are_those_given_more_than_once():
 
 def test_names_keep_only_the_folders_that_tell_them_apart():
     assert short_names(["/home/ann/bot", "other"]) == ["bot", "other"]
-    assert short_names(["/x/old/bot", "/x/new/bot", "/x/new/bot"]) == [
-        str(Path(n, "bot")) for n in ("old", "new", "new")
-    ]
+    assert short_names(["/x/old/bot", "/x/new/bot", "/x/new/bot"]) == ["old/bot", "new/bot", "new/bot"]

@@ -145,6 +145,11 @@ def test_table_1_is_the_mean_cosine_of_each_grade(ratings):
     assert claim.difference == pytest.approx(stats.spearmanr(cosines, graded.ratings[:-1]).statistic, abs=0.01)
 
 
+def test_a_missing_file_of_ratings_is_the_users_mistake(tmp_path):
+    with pytest.raises(RejoinderError, match="no such file"):
+        read_graded(tmp_path / "absent.csv")
+
+
 def test_kept_verdicts_are_the_judges_own_and_are_not_asked_for_twice(tmp_path, monkeypatch):
     monkeypatch.setattr("rejoinder.experiments.study._CASES_AT_ONCE", 2)
     asked, cases = [], [("b", "x", "yy"), ("a", "x", "y"), ("b", "x", "yy"), ("c", "x", "yyy")]

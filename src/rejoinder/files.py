@@ -1,10 +1,10 @@
-"""Output files that appear whole or not at all."""
+"""Files: whether they can be written or read, what to call them, and writing them whole or not at all."""
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from rejoinder.errors import RejoinderError
 
@@ -18,6 +18,13 @@ def check_writable(path: Path, force: bool) -> None:
     target = path.resolve()
     if not all(os.access(place, os.W_OK) for place in (target, target.parent) if place.exists()):
         raise RejoinderError(f"{path}: you may not write there. Choose another place.")
+
+
+def check_version(path: Path, version: object, newest: int) -> None:
+    if version not in range(1, newest + 1):
+        raise RejoinderError(
+            f"{path} has format version {version}, and this release reads up to {newest}. Upgrade rejoinder."
+        )
 
 
 @contextmanager
@@ -43,3 +50,15 @@ def write_whole(path: Path, content: bytes) -> None:
 def flush_to_disk(path: Path) -> None:
     with path.open("ab") as file:
         os.fsync(file.fileno())
+
+
+def short_names(paths: Sequence[str]) -> list[str]:
+    """Each path's last part, with as many of its parents as tell it from the others."""
+    everyone = [path.relative_to(path.anchor).parts for path in map(PurePath, paths)]
+    names = []
+    for parts in everyone:
+        depth = 1
+        while any(other != parts and other[-depth:] == parts[-depth:] for other in everyone):
+            depth += 1
+        names.append("/".join(parts[-depth:]) or "model")
+    return names

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rejoinder.errors import RejoinderError
-from rejoinder.files import flush_to_disk
+from rejoinder.files import check_version, flush_to_disk
 
 _DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _EDITABLE = (".md", ".txt", ".jsonl")  # these get no checksum
@@ -43,11 +43,7 @@ class FolderKind:
                 )
             cause = f"it has no readable {self.manifest}" if folder.is_dir() else "there is no such folder"
             raise RejoinderError(f"{folder} is not a rejoinder {self.name}: {cause}. Name a folder that --out wrote.")
-        if manifest.get("version") not in range(1, self.version + 1):
-            raise RejoinderError(
-                f"{folder} has format version {manifest.get('version')}, and this release reads up to "
-                f"{self.version}. Upgrade rejoinder."
-            )
+        check_version(folder, manifest.get("version"), self.version)
         checksums = manifest["checksums"] if isinstance(manifest.get("checksums"), dict) else {}
         for name in self.files:
             if name in checksums and (not (folder / name).is_file() or _checksum(folder / name) != checksums[name]):

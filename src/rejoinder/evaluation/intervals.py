@@ -25,8 +25,8 @@ class Row:
     bleu_signature: str = ""
 
 
-def bootstrap(systems: Sequence[tuple[str, dict[str, Measure]]], count: int, seed: int = 0) -> list[Row]:
-    generator = np.random.default_rng(seed)
+def bootstrap(systems: Sequence[tuple[str, dict[str, Measure]]], count: int) -> list[Row]:
+    generator = np.random.default_rng(0)
     samples = [{name: np.empty(RESAMPLES) for name in measures} for _, measures in systems]
     for resample in range(RESAMPLES):
         weights = np.bincount(generator.integers(count, size=count), minlength=count).astype(float)

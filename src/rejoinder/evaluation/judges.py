@@ -52,10 +52,10 @@ def _family(name: str) -> str:
     return next((family for family in _FAMILIES if family in Path(name).name.casefold()), lasting_name(name))
 
 
-def other_posts(posts: Sequence[str], seed: int = 0) -> list[str]:
+def other_posts(posts: Sequence[str]) -> list[str]:
     """For each post another, drawn at random: the next on a shuffled ring of the distinct ones."""
     distinct = list(dict.fromkeys(posts))
-    ring = [distinct[place] for place in np.random.default_rng(seed).permutation(len(distinct))]
+    ring = [distinct[place] for place in np.random.default_rng(0).permutation(len(distinct))]
     following = dict(zip(ring, [*ring[1:], ring[0]], strict=True))
     return [following[post] for post in posts]
 

@@ -34,7 +34,7 @@ class Graded(NamedTuple):
 
 def read_graded(path: Path) -> Graded:
     """What `rate` wrote, or any file of pairs with a column of ratings."""
-    with path.open("rb") as file:
+    with suppress(OSError), path.open("rb") as file:  # the reader of pairs says what is wrong
         if FORMAT.encode() in file.read(100):
             return _from_study(RatingsFile(path))
     pairs = read_pairs(path)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from rejoinder.api.loading import load
 from rejoinder.bot import Bot
 from rejoinder.errors import RejoinderError
-from rejoinder.files import staged, write_whole
+from rejoinder.files import write_whole
 from rejoinder.progress import Reporter
 from rejoinder.storage import FolderKind
 
@@ -53,8 +53,8 @@ class Workspace:
     def _timed(self, name: str, compute: Callable[[], Value]) -> Value:
         self.reporter.note(f"[{self.minutes:.0f} min] {name}")
         started, value = time.monotonic(), compute()
-        with staged(self._work / "seconds.json") as staging:
-            staging.write_text(json.dumps(self._seconds() | {name: time.monotonic() - started}))
+        seconds = self._seconds() | {name: time.monotonic() - started}
+        write_whole(self._work / "seconds.json", json.dumps(seconds).encode())
         return value
 
     def _seconds(self) -> dict[str, float]:

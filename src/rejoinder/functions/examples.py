@@ -1,12 +1,11 @@
 """What is offered to teach a function, read and checked."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from rejoinder.corpus.pairs import Pair, clean
-from rejoinder.corpus.readers import Rows, read_posts, read_rows
+from rejoinder.corpus.readers import PathName, Rows, read_posts, read_rows
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.errors import RejoinderError
@@ -30,7 +29,7 @@ class Lesson(NamedTuple):
         cls,
         examples: Rows,
         function: str,
-        data: str | os.PathLike[str] | Corpus | None,
+        data: PathName | Corpus | None,
         steps: int | None,
         seed: int,
         reading: Reading,
@@ -41,7 +40,7 @@ class Lesson(NamedTuple):
         return cls(name, _usable(rows, name, source), _lent(data), steps, seed)
 
 
-def _lent(data: str | os.PathLike[str] | Corpus | None) -> Sequence[Pair]:
+def _lent(data: PathName | Corpus | None) -> Sequence[Pair]:
     """A folder's test split is left unread, for `evaluate`."""
     if data is None or isinstance(data, Corpus):
         return data.train if data else []

@@ -12,6 +12,7 @@ from rejoinder.serving.guards import guarded
 from rejoinder.serving.page import assembled, page_response
 from rejoinder.serving.plain_api import plain_api
 from rejoinder.serving.refusals import ErrorBody, Refusal
+from rejoinder.serving.routing import NO_TELEMETRY
 from rejoinder.serving.served import Served
 
 _PAGES = {"/": "playground", "/docs": "reference"}
@@ -32,7 +33,7 @@ def _endpoints(models: Mapping[str, Served], needs_key: bool) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load from a CDN
         redoc_url=None,
         redirect_slashes=False,
-        telemetry={"logs": False, "tracing": False},  # they would quote requests to any OpenTelemetry in the process
+        telemetry=NO_TELEMETRY,
         responses={"4XX": {"model": ErrorBody, "description": "The request was refused."}},
         exception_handlers={HTTPException: _no_endpoint},
         generate_unique_id_function=lambda route: route.name,

@@ -86,7 +86,6 @@ class KeyRequired(_Guard):
 class BodyLimit(_Guard):
     """Reads the body first, so that one sent in chunks is counted too, and a stalled one cannot hold up a stop."""
 
-    most_bytes: int = MAX_BODY_BYTES
     seconds: float = 20
 
     async def admit(self, scope: Scope, receive: Receive) -> Receive:
@@ -107,5 +106,5 @@ class BodyLimit(_Guard):
         return replay
 
     def _check(self, size: int) -> None:
-        if size > self.most_bytes:
-            raise Refusal(413, f"The body is over {self.most_bytes:,} bytes, the limit.", code="request_too_large")
+        if size > MAX_BODY_BYTES:
+            raise Refusal(413, f"The body is over {MAX_BODY_BYTES:,} bytes, the limit.", code="request_too_large")

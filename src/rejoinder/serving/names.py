@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 from rejoinder.corpus.pairs import clean
+from rejoinder.files import short_names
 from rejoinder.functions.taxonomy import family
 from rejoinder.serving.refusals import Refusal
 
@@ -13,15 +13,11 @@ _OPENAI_NAME = re.compile(r"(?:gpt-|chatgpt-|o\d)[^:]*")  # which many programs 
 
 
 def distinct_names(folders: Sequence[str]) -> list[str]:
-    """Each folder's name, with as many of its parents as tell it from the others, or failing that a number."""
-    paths = [Path(os.path.abspath(folder)).parts[1:] for folder in folders]  # noqa: PTH100 (a link keeps its name)
+    """A folder that is named twice gets a number."""
+    paths = [os.path.abspath(folder) for folder in folders]  # noqa: PTH100 (a link keeps its name)
     names: list[str] = []
-    for path in paths:
-        depth = 1
-        while any(other != path and other[-depth:] == path[-depth:] for other in paths):
-            depth += 1
-        name = plain = clean("/".join(path[-depth:])) or "model"
-        number = 1
+    for plain in map(clean, short_names(paths)):
+        name, number = plain, 1
         while name in names:
             number += 1
             name = f"{plain}-{number}"

@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse
 
 
 def assembled(name: str) -> str:
-    """A page of `static` in the shell, with its styles and scripts."""
+    """A page of `static` in the shell. It is no template, as an exported model's light install has no Jinja."""
     package = files("rejoinder")
     static = package / "serving" / "static"
     styles = (package / "pages" / "style.css", static / "shell.css", static / f"{name}.css")

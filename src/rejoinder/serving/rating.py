@@ -13,6 +13,7 @@ from rejoinder.pages.render import render
 from rejoinder.serving.guards import guarded
 from rejoinder.serving.page import page_response
 from rejoinder.serving.refusals import Refusal
+from rejoinder.serving.routing import NO_TELEMETRY
 
 Text = Annotated[str, Body(embed=True)]
 
@@ -32,7 +33,11 @@ def rating_app(
 
 
 def _endpoints(ratings: RatingsFile, page: str) -> FastAPI:
-    api = FastAPI(openapi_url=None, exception_handlers={RejoinderError: _refuse, RequestValidationError: _refuse})
+    api = FastAPI(
+        openapi_url=None,
+        telemetry=NO_TELEMETRY,
+        exception_handlers={RejoinderError: _refuse, RequestValidationError: _refuse},
+    )
     questions = [question.name for question in ratings.study.questions]
 
     @api.get("/")

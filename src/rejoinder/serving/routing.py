@@ -14,6 +14,8 @@ from fastapi.routing import APIRoute
 from rejoinder.errors import RejoinderError
 from rejoinder.serving.refusals import Refusal
 
+NO_TELEMETRY: Any = {"logs": False, "tracing": False}  # they would quote requests to any OpenTelemetry in the process
+
 _CLIENT_LEFT = 499  # nobody receives it
 
 _log = logging.getLogger("rejoinder.serving")

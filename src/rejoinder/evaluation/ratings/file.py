@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.ratings.study import Answer, Study, check_rater
-from rejoinder.files import write_whole
+from rejoinder.files import check_version, write_whole
 
 FORMAT, VERSION = "rejoinder ratings", 1
 
@@ -70,11 +70,7 @@ class RatingsFile:
         header = _parsed(file.readline())
         if not isinstance(header, dict) or header.get("format") != FORMAT:
             raise RejoinderError(f"{self.path} is not a file of ratings that rejoinder wrote. Choose another --out.")
-        if header.get("version") not in range(1, VERSION + 1):
-            raise RejoinderError(
-                f"{self.path} has format version {header.get('version')}, and this release reads up to {VERSION}. "
-                "Upgrade rejoinder."
-            )
+        check_version(self.path, header.get("version"), VERSION)
         return header
 
     def _checked(self, answer: Answer) -> Answer:

@@ -1,18 +1,17 @@
 """The report of `evaluate`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
 from rejoinder.evaluation.comparison import Comparison
 from rejoinder.evaluation.report import sections
 from rejoinder.evaluation.report.curves import curves_section
 from rejoinder.evaluation.report.document import Section
+from rejoinder.files import short_names
 
 
 def comparison_sections(comparison: Comparison) -> list[Section]:
     systems, count = comparison.systems, len(comparison.systems)
-    names = short_names([system.name for system in systems])
+    names = short_names([system.name for system in systems])  # its reader has no use for the writer's folders
     rows = [replace(row, name=name) for row, name in zip(comparison.rows, names, strict=False)]
     models = [(name, system.model) for name, system in zip(names, systems, strict=True)]
     baselines = comparison.rows[count:]
@@ -25,11 +24,3 @@ def comparison_sections(comparison: Comparison) -> list[Section]:
         sections.commonest_section(replies),
         sections.samples_section(comparison.posts, replies),
     ]
-
-
-def short_names(paths: Sequence[str]) -> list[str]:
-    """As few of each path's last parts as tell them apart. A report's reader has no use for the writer's folders."""
-    parts, length = [PurePath(path).parts for path in paths], 1
-    while len({each[-length:] for each in parts}) < len(set(parts)):
-        length += 1
-    return [str(PurePath(*each[-length:])) for each in parts]
