@@ -7,7 +7,6 @@ import scipy.stats
 from conftest import FORMS, SMALL
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.feature_extraction.text import CountVectorizer
 
 import rejoinder
 from rejoinder import Pair
@@ -17,7 +16,6 @@ from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.words import words
 from rejoinder.evaluation.baselines import baseline_replies
 from rejoinder.evaluation.function_judges import CorpusJudges
-from rejoinder.evaluation.grams import CharacterGrams
 from rejoinder.evaluation.hits import Hits
 from rejoinder.evaluation.intervals import bootstrap
 from rejoinder.evaluation.measures import Bleu, distinct, mean, reply_measures, top_10_share
@@ -159,14 +157,6 @@ def test_own_labels_are_judged_by_a_classifier_and_the_twenty_by_rule():
     judges = CorpusJudges(train * 5)
     assert judges("ask")(replies).tolist() == judges("question")(replies).tolist() == [True, False, True]
     assert judges("question.wh")(replies).tolist() == [False, False, True] and judges("sonnet") is None
-
-
-@given(st.lists(st.text("abΣİ你 \n?"), max_size=6), st.lists(st.text("abc \t"), min_size=1, max_size=3))
-def test_character_grams_are_counted_as_scikit_learn_counts_them(texts, others):
-    texts, ours = [*texts, "Ab a", "ab"], CharacterGrams(2)
-    theirs = CountVectorizer(analyzer="char_wb", ngram_range=(2, 4), min_df=2)
-    assert ours.fit_transform(texts).toarray().tolist() == theirs.fit_transform(texts).toarray().tolist()
-    assert ours.transform(others).toarray().tolist() == theirs.transform(others).toarray().tolist()
 
 
 def test_models_stand_beside_four_baselines(bot, corpus_file):

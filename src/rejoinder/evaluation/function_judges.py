@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
-from rejoinder.evaluation.grams import CharacterGrams
 from rejoinder.functions.completion import choose_labeller
 from rejoinder.functions.inventory import TAXONOMY, Inventory
 from rejoinder.functions.labeller import functions_of
@@ -32,7 +31,7 @@ def fit_judge(texts: Sequence[str], labels: Sequence[int], balanced: bool = Fals
     words, characters, solver, tolerance = (2, 5, "saga", 0.01) if len(texts) >= _MANY else (1, 1, "lbfgs", 1e-4)
     features = make_union(
         TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|[^\w\s]", min_df=words, sublinear_tf=True),
-        make_pipeline(CharacterGrams(characters), TfidfTransformer(sublinear_tf=True)),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), min_df=characters, sublinear_tf=True),
     )
     weight = "balanced" if balanced else None
     regression = LogisticRegression(
