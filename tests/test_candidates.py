@@ -86,7 +86,7 @@ def test_a_minimum_score_applies_to_written_replies_too(bot):
     found = bot.reply("I want tea.", n=4)
     assert 0 <= found[3].score < found[2].score < found[1].score <= 1
     assert bot.reply("I want tea.", n=4, min_score=found[2].score) == found[:3]
-    assert bot.reply("I want tea.", min_score=2) == []
+    assert bot.reply("I want tea.", min_score=1) == []
 
 
 def test_a_files_own_labels_win_and_may_be_new(bot, tmp_path):
@@ -156,6 +156,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(bot, approved, cache_fol
         ({"candidates": ["a"], "function": "sonnet"}, "Unknown function"),
         ({"min_score": 0.5, "decoding": "beam"}, "compare across posts"),
         ({"min_score": float("nan")}, "min-score"),
+        ({"min_score": 90}, "from 0 to 1"),
     ],
 )
 def test_bad_requests_to_choose_are_refused(bot, options, message):

@@ -156,6 +156,7 @@ def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
         ("adapt MODEL empty.csv --function apology --out new", "empty.csv holds no pairs"),
         ("adapt MODEL few.jsonl --function apology --out MODEL", "--force"),
         ("evaluate MODEL --data few.jsonl --heat-map few.jsonl --force", "must end in .png"),
+        ("adapt few.jsonl few.jsonl --function apology --out new", "it is a file"),
         ("reply . hello", "not a rejoinder model"),
         ("evaluate nowhere --data few.jsonl", "no such folder"),
     ],

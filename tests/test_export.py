@@ -69,7 +69,7 @@ def test_its_scores_are_the_originals(bot, light, scorer):
 def test_it_chooses_among_candidates_and_keeps_to_a_least_score(bot, light):
     options = {"candidates": [f"Why {thing}?" for thing in THINGS[:6]], "n": 2}
     assert texts(light, min_score=0.5, **options) == texts(bot, min_score=0.5, **options) != texts(light, **options)
-    assert light.reply(POSTS[0], min_score=1.1) == []
+    assert light.reply(POSTS[0], min_score=1) == []
 
 
 def test_evaluate_finds_the_same_perplexity_and_function_accuracy(bot, folder, corpus_file):

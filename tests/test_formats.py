@@ -242,10 +242,22 @@ def test_lccc_lines_have_any_number_of_turns(tmp_path):
         read(saved(tmp_path, "a.txt", "你 好 吗\t很 好\tgreeting\n" * 2))
 
 
+@pytest.mark.parametrize("names", ["微博内容,评论内容", "原帖,回复", "问题内容,回答内容"])
+def test_chinese_column_names_are_known(tmp_path, names):
+    assert read(saved(tmp_path, "a.csv", f"编号,{names}\n1,我到家了,吃了吗\n"))[0] == [("我到家了", "吃了吗")]
+
+
 def test_dates_that_leave_the_order_open_are_refused(tmp_path):
     rows = "chat,date,from,text\n1,01/02/2024,Al,a\n1,02/01/2024,Bo,b\n1,01/01/2024,Al,c\n1,03/03/2024,Bo,d\n"
     with pytest.raises(RejoinderError, match="day or its month first"):
         read(saved(tmp_path, "a.csv", rows))
+
+
+def test_a_log_says_how_many_of_the_customers_replies_it_leaves_out(tmp_path):
+    log = "ticket,author,text\n1,customer,Late\n1,agent,Since when?\n1,customer,Monday\n1,agent,Sorry\n"
+    pairs, account = read(saved(tmp_path, "log.csv", log))
+    assert pairs == [("Late", "Since when?"), ("Monday", "Sorry")]
+    assert account.passed_over == {"replies by customers or users, as only answers are learned": 1}
 
 
 def test_columns_and_a_speaker_can_be_chosen(tmp_path):

@@ -41,7 +41,8 @@ class FolderKind:
                 raise RejoinderError(
                     f"{folder} is not finished. Wait for its run or, if that was stopped, give its command again."
                 )
-            cause = f"it has no readable {self.manifest}" if folder.is_dir() else "there is no such folder"
+            no_folder = "it is a file" if folder.is_file() else "there is no such folder"
+            cause = f"it has no readable {self.manifest}" if folder.is_dir() else no_folder
             raise RejoinderError(f"{folder} is not a rejoinder {self.name}: {cause}. Name a folder that --out wrote.")
         check_version(folder, manifest.get("version"), self.version)
         checksums = manifest["checksums"] if isinstance(manifest.get("checksums"), dict) else {}
@@ -61,21 +62,20 @@ class FolderKind:
             raise RejoinderError(f"{folder}: {ancestor} is not a folder that you can write to. Choose another --out.")
         if not target.exists():
             return
+        one = f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name}"
         if not target.is_dir():
-            raise RejoinderError(f"{folder} is a file, and a {self.name} is a folder. Choose another --out.")
+            raise RejoinderError(f"{folder} is a file, and {one} is a folder. Choose another --out.")
         if target == Path.cwd() or os.path.ismount(target):
             raise RejoinderError(f"{folder} is in use and cannot be replaced. Give --out a new folder inside it.")
         present = {entry.name for entry in target.iterdir()} - _DESKTOP_LITTER
         foreign = present - {self.manifest, *self.files} if self._read_manifest(target) else present
         if foreign:
             raise RejoinderError(
-                f"{folder} holds {min(foreign)}, which is no part of a {self.name} that rejoinder wrote. "
+                f"{folder} holds {min(foreign)}, which is no part of {one} that rejoinder wrote. "
                 "Such a folder is never replaced: choose another --out."
             )
         if present and not force:
-            raise RejoinderError(
-                f"{folder} already holds a {self.name}. Replace it with --force, or choose another --out."
-            )
+            raise RejoinderError(f"{folder} already holds {one}. Replace it with --force, or choose another --out.")
 
     @contextmanager
     def claim(self, folder: Path, force: bool) -> Iterator[None]:

@@ -82,7 +82,8 @@ def evaluate(
     if heat_map is not None:
         bots[0].draw_attention(heat_map, force=force)
     reporter = Reporter(quiet)
-    reporter.note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {corpus.source}.")
+    whole = f"{corpus.source}, which has {corpus.counts()['kept']:,} in all"
+    reporter.note(f"Measuring on {len(chosen):,} of the {len(pairs):,} {split} pairs of {whole}.")
     overlap = list(overlap_lines({name: count for name, count in corpus.overlap.items() if name == split}))
     for line in overlap:
         reporter.note(line)

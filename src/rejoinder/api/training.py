@@ -148,6 +148,7 @@ def adapt(
         from rejoinder.training.adapting import adapt_model, adaptation_settings, lesson_identity
 
         settings = adaptation_settings(start, config)
+        running.reporter.note(f"Teaching {function!r}.")
         alone = running._replace(ranks=ALONE)  # its steps are too small to share
         adapted = alone.complete(
             lesson_identity(start, lesson, settings), partial(adapt_model, start, lesson, settings)

@@ -62,7 +62,9 @@ class Pairing:
         texts = [" ".join(filter(None, turn.texts)) for turn in turns]
         if self.speaker is None and sides:
             asked = [sides.get(turn.first.role) for turn in turns]
-            links = [(post, reply) for post, reply in links if asked[post] != "answers" and asked[reply] != "asks"]
+            answers = [(post, reply) for post, reply in links if asked[post] != "answers" and asked[reply] != "asks"]
+            self._pass_over("replies by customers or users, as only answers are learned", len(links) - len(answers))
+            links = answers
         names = _names(conversation, texts, links)
         pairs = [
             Pair(texts[post], texts[reply], None, None, (), name)

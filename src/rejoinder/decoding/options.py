@@ -49,5 +49,5 @@ class Options:
             None if seed is None else check_number("seed", seed, 0, MAX_SEED, whole=True),
             1.0 if temperature is None else check_number("temperature", temperature, LOWEST_TEMPERATURE, 100),
             1.0 if top_p is None else check_number("top-p", top_p, 0, 1),
-            -math.inf if min_score is None else check_number("min-score", min_score, -math.inf, math.inf),
+            -math.inf if min_score is None else check_number("min-score", min_score, 0, 1),
         )

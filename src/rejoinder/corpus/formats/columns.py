@@ -14,12 +14,12 @@ _PAIRS = [
     *(("post", "reply"), ("post", "response"), ("message", "reply"), ("message", "response")),
     *(("prompt", "response"), ("prompt", "completion"), ("query", "response")),
     *(("instruction", "output"), ("instruction", "response"), ("context", "response")),
-    *(("question", "answer"), ("source", "target")),
+    *(("question", "answer"), ("source", "target"), ("微博", "评论"), ("微博内容", "评论内容")),
 ]
 _POSTS = _words("""post posts prompt query question questions instruction input inputtext context request src
-    customermessage usermessage userinput customerquery 问题 問題 提问""")
+    customermessage usermessage userinput customerquery 问题 問題 提问 问题内容 帖子 帖子内容 原帖""")
 _REPLIES = _words("""reply replies response responses answer answers completion output outputtext targettext tgt
-    agentreply agentresponse agentmessage botresponse assistantresponse 回答 回复 回覆 答案""")
+    agentreply agentresponse agentmessage botresponse assistantresponse 回答 回复 回覆 答案 回答内容 回复内容""")
 # These may also hold people's names, so they are the texts only where no other column is.
 _ASKERS = _words("customer user human client q 客户 用户 问")
 _ANSWERERS = _words("agent assistant bot chatbot gpt a 客服 答")
@@ -27,7 +27,7 @@ _LONE_REPLIES = _words("text sentence utterance candidate suggestion replies res
 _LONE_POSTS = _words("posts questions text sentence utterance")
 _CONVERSATIONS = """conversationid conversation dialogueid dialogid convid convoid ticketid ticketnumber ticket threadid
     chatid sessionid caseid callid messagetreeid root thread session dialogue dialog chat
-    roomid channelid 会话id 对话id"""
+    roomid channelid 会话id 对话id 会话编号 工单号 工单编号"""
 _OF_PAIR = {
     "post_function": ["postfunction"],
     "reply_function": ["replyfunction"],
