@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -16,6 +15,7 @@ from rejoinder.decoding.replier import Replier
 from rejoinder.decoding.selection import Reply, interleaved
 from rejoinder.decoding.voice import voices
 from rejoinder.errors import RejoinderError
+from rejoinder.files import PathName
 from rejoinder.models.compiled.model import for_replying
 from rejoinder.models.exported.model import check_not_exported
 from rejoinder.models.model import HOW_TO_ADD, Model
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from rejoinder.decoding.advisers import Advisers
     from rejoinder.decoding.sharing import Wish
 
-PathName = str | os.PathLike[str]
 Candidates = PathName | Iterable[str | Pair]
 
 

@@ -8,6 +8,8 @@ from pathlib import Path, PurePath
 
 from rejoinder.errors import RejoinderError
 
+PathName = str | os.PathLike[str]
+
 
 def check_writable(path: Path, force: bool) -> None:
     """Call it before the work whose result the file will hold."""

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from rejoinder.bot import PathName
 from rejoinder.corpus.pairs import Pair, as_pairs
 from rejoinder.corpus.readers import read_texts
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.writers import check_file_destination, write_records
 from rejoinder.errors import RejoinderError
+from rejoinder.files import PathName
 from rejoinder.functions.labels import Label, as_records, label_rows
 from rejoinder.storage import CORPUS_FOLDER
 

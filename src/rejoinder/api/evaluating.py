@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.api.loading import as_bot
 from rejoinder.api.training import train
-from rejoinder.bot import Bot, PathName
+from rejoinder.bot import Bot
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.reading import Reading
@@ -23,6 +23,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.heat_map import check_picture_destination
 from rejoinder.evaluation.report.document import check_report_destination, write_report
 from rejoinder.extras import check_extra
+from rejoinder.files import PathName
 from rejoinder.progress import Reporter
 from rejoinder.settings import (
     check_choice,

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from rejoinder.api.loading import as_bot
-from rejoinder.bot import Bot, PathName
+from rejoinder.bot import Bot
+from rejoinder.files import PathName
 from rejoinder.models.backbone import LSTM
 from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, is_marked
 from rejoinder.models.exported.model import check_not_exported, refuse_exported

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from rejoinder.bot import Bot, PathName
+from rejoinder.bot import Bot
 from rejoinder.errors import RejoinderError
+from rejoinder.files import PathName
 from rejoinder.models.exported.folder import EXPORTED_FOLDER, MERGED_FOLDER, check_full_install, is_marked
 from rejoinder.storage import MODEL_FOLDER
 

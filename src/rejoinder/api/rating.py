@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.api.evaluating import Models, best_replies, held_out, listed
 from rejoinder.api.loading import as_bot
-from rejoinder.bot import Bot, PathName
+from rejoinder.bot import Bot
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.pairs import Pair
 from rejoinder.corpus.reading import Reading
@@ -21,7 +21,7 @@ from rejoinder.evaluation.ratings.origin import check_same, data_mark, models_ma
 from rejoinder.evaluation.ratings.rubrics import check_rubric, questions
 from rejoinder.evaluation.ratings.study import HUMAN, Study, check_rater, shuffled_items
 from rejoinder.extras import check_extra
-from rejoinder.files import check_writable
+from rejoinder.files import PathName, check_writable
 from rejoinder.progress import Reporter
 from rejoinder.serving.address import Address, checked_key, is_loopback
 from rejoinder.settings import check_choice, check_number

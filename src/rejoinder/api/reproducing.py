@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from rejoinder.api.data import CorpusSource, as_corpus
-from rejoinder.bot import PathName
 from rejoinder.corpus.batches import spread
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
@@ -18,6 +17,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.experiments.scales import EXPERIMENTS, SCALES
 from rejoinder.experiments.workspace import EXPERIMENT_FOLDER, workspace
 from rejoinder.extras import has_extra
+from rejoinder.files import PathName
 from rejoinder.progress import Reporter
 from rejoinder.release import VERSION
 from rejoinder.settings import MAX_SEED, check_choice, check_number

@@ -7,11 +7,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Unpack
 
 from rejoinder.api.loading import as_bot
-from rejoinder.bot import Bot, PathName
+from rejoinder.bot import Bot
 from rejoinder.corpus.readers import Rows, read_rows
 from rejoinder.corpus.reading import Reading
 from rejoinder.errors import RejoinderError
 from rejoinder.extras import check_extra
+from rejoinder.files import PathName
 from rejoinder.settings import (
     PRETRAINED_SCORERS,
     SCORERS,

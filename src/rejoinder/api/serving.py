@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from rejoinder.api.loading import as_bot
-from rejoinder.bot import Bot, Candidates, PathName
+from rejoinder.bot import Bot, Candidates
 from rejoinder.decoding.options import Options
 from rejoinder.errors import RejoinderError
 from rejoinder.extras import check_extra
+from rejoinder.files import PathName
 from rejoinder.serving.address import Address, checked_key, is_loopback
 from rejoinder.settings import check_number
 

@@ -10,13 +10,14 @@ from typing import Unpack
 
 from rejoinder.api.data import CorpusSource, as_corpus
 from rejoinder.api.loading import as_bot
-from rejoinder.bot import Bot, PathName
+from rejoinder.bot import Bot
 from rejoinder.corpus.readers import Rows
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.corpus.summary import summary_lines
 from rejoinder.errors import RejoinderError
 from rejoinder.extras import check_extra
+from rejoinder.files import PathName
 from rejoinder.functions.examples import Lesson
 from rejoinder.models.backbone import Origin
 from rejoinder.models.kinds import kind_of

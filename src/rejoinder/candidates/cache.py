@@ -18,7 +18,7 @@ from rejoinder.errors import RejoinderError
 from rejoinder.models.model import Codec
 
 _MOST_KEPT = 8
-_LAYOUT = 2  # raise it when an index, or the way that files are read, changes
+_LAYOUT = 3  # raise it when an index, or the way that files are read, changes
 
 
 def cached_index(path: Path, codec: Codec) -> Index:

@@ -12,6 +12,7 @@ from rejoinder.corpus.pairs import Pair, clean
 from rejoinder.corpus.readers import read_replies
 from rejoinder.corpus.sources import files_under
 from rejoinder.errors import RejoinderError
+from rejoinder.files import PathName
 from rejoinder.models.model import Model
 
 _KEPT_READY = 4
@@ -22,7 +23,7 @@ class Choosers:
         self.model, self.lock = model, threading.Lock()
         self.ready: list[tuple[object, Chooser]] = []  # the latest used first
 
-    def __call__(self, candidates: str | os.PathLike[str] | Iterable[str | Pair]) -> Chooser:
+    def __call__(self, candidates: PathName | Iterable[str | Pair]) -> Chooser:
         """A file is checked at every call, so a reply that is taken out of it is never suggested again."""
         source = Path(candidates) if isinstance(candidates, str | os.PathLike) else list(candidates)
         key = _stamp(source) if isinstance(source, Path) else source

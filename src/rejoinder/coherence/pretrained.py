@@ -22,6 +22,11 @@ ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
+def as_exchange(post: str, reply: str) -> tuple[str, str]:
+    """What a language model is given, and what it scores after that."""
+    return f"A: {post}\nB:", f" {reply}"
+
+
 class PretrainedScorer(ABC):
     @property
     @abstractmethod
@@ -86,6 +91,6 @@ class PmiScorer(PretrainedScorer):
         )
 
     def with_and_without_post(self, pairs: Sequence[Pair]) -> tuple[list[Scored], list[Scored]]:
-        given = [(f"A: {pair.post}\nB:", f" {pair.reply}") for pair in pairs]
+        given = [as_exchange(pair.post, pair.reply) for pair in pairs]
         scored = self.model.score([*given, *(("B:", reply) for _, reply in given)])
         return scored[: len(pairs)], scored[len(pairs) :]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -71,7 +71,8 @@ class Sequences:
     def distinct(self) -> tuple["Sequences", Integers]:
         """Each different sequence once, and the place of every sequence among those."""
         numbers: dict[bytes, int] = {}
-        places = np.array([numbers.setdefault(tokens.tobytes(), len(numbers)) for tokens in self], dtype=np.int64)
+        whole, spans = self.tokens.tobytes(), pairwise((self.offsets * self.tokens.itemsize).tolist())
+        places = np.array([numbers.setdefault(whole[start:end], len(numbers)) for start, end in spans], dtype=np.int64)
         return self.select(np.unique(places, return_index=True)[1]), places
 
     def sets(self) -> "Sequences":

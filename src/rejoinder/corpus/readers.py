@@ -16,8 +16,8 @@ from rejoinder.corpus.reading import Reading, checked
 from rejoinder.corpus.sources import Unrecognised
 from rejoinder.corpus.system import with_system_as_agent
 from rejoinder.errors import RejoinderError
+from rejoinder.files import PathName
 
-PathName = str | os.PathLike[str]
 Rows = PathName | Iterable[PathName] | Iterable[Pair | tuple[str, str]]
 
 

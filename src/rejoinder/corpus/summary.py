@@ -15,7 +15,7 @@ def summary_lines(counts: Mapping[str, Any]) -> Iterator[str]:
         yield f"Passed over {counts['incomplete']:,} rows with an empty post or reply."
     yield from (f"Passed over {count:,}: {reason}." for reason, count in counts["passed_over"].items())
     if counts["masked"]:
-        yield f"Masked e-mail addresses or phone, card and account numbers in {counts['masked']:,} pairs."
+        yield f"Masked e-mail addresses or phone, card and account numbers in {counts['masked']:,} of the pairs."
     yield from overlap_lines(counts["overlap"])
 
 

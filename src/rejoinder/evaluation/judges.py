@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from rejoinder.coherence.pretrained import as_exchange
 from rejoinder.corpus.words import in_words, is_chinese, stem, words
 from rejoinder.errors import RejoinderError
 from rejoinder.evaluation.measures import Measure, mean
@@ -77,7 +78,7 @@ class LanguageJudge:
     def __call__(self, cases: Sequence[Case]) -> dict[str, np.ndarray]:
         is_new = list(map(_newness, cases))
         counted = [row for row, case in enumerate(cases) if any(is_new[row](stem(word)) for word in words(case[2]))]
-        requests = [(f"A: {cases[row][side]}\nB:", f" {cases[row][2]}") for side in (0, 1) for row in counted]
+        requests = [as_exchange(cases[row][side], cases[row][2]) for side in (0, 1) for row in counted]
         scored = iter(self.model.score([*requests, *(("B:", f" {reply}") for _, _, reply in cases)]))
         lifts = np.zeros(len(cases))
         for sign in (1, -1):

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from rejoinder.corpus.pairs import Pair, clean
-from rejoinder.corpus.readers import PathName, Rows, read_posts, read_rows
+from rejoinder.corpus.readers import Rows, read_posts, read_rows
 from rejoinder.corpus.reading import Reading
 from rejoinder.corpus.splits import Corpus
 from rejoinder.errors import RejoinderError
+from rejoinder.files import PathName
 from rejoinder.functions.inventory import Inventory
 from rejoinder.settings import MAX_SEED, check_number
 

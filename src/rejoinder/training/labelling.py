@@ -111,7 +111,10 @@ class Labelling:
             self.reporter.note(f"{added:,} replies got their function from {by}.")
         if rare := [name for name, count in counts.items() if count < ENOUGH_TO_STEER]:
             listed = ", ".join(map(repr, rare[:20])) + (", ..." if len(rare) > 20 else "")
-            self.reporter.note(f"Under {ENOUGH_TO_STEER} pairs, so these may need rejoinder adapt: {listed}.")
+            self.reporter.note(
+                f"Functions with under {ENOUGH_TO_STEER} pairs may steer poorly until rejoinder adapt teaches them: "
+                f"{listed}."
+            )
 
 
 def _given(pairs: Sequence[Pair]) -> dict[Side, Labels]:

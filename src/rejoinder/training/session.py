@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rejoinder.errors import Diverged
+from rejoinder.files import PathName
 from rejoinder.models.model import Model
 from rejoinder.progress import Reporter
 from rejoinder.release import VERSION
@@ -47,7 +47,7 @@ class Session(NamedTuple):
 
 
 @contextmanager
-def session(out: str | os.PathLike[str] | None, force: bool, quiet: bool) -> Iterator[Session]:
+def session(out: PathName | None, force: bool, quiet: bool) -> Iterator[Session]:
     ranks = Ranks.launched()
     folder = Path(out) if out is not None and ranks.leads else None
     with MODEL_FOLDER.claim(folder, force) if folder else nullcontext():
