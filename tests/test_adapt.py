@@ -118,7 +118,7 @@ def test_a_new_function_starts_from_its_relative(bot):
 def test_a_seed_fixes_what_is_taught(bot, sorry):
     changes = bot.adapt(APOLOGIES, function="apology").model.adaptations["apology"].changes
     assert all(
-        torch.equal(change, sorry.model.adaptations["apology"].changes[name]) for name, change in changes.items()
+        np.array_equal(change, sorry.model.adaptations["apology"].changes[name]) for name, change in changes.items()
     )
 
 
@@ -190,7 +190,7 @@ def test_the_heat_map_shows_each_tasks_attention_and_names_stay_text(bot, tmp_pa
     name = r"$\oops$ <b>道歉"
     taught = bot.adapt(APOLOGIES, function=name, steps=1)
     rows, columns, attention = task_attention(taught.model)
-    weights, tasks = bot.model.backbone.weights, bot.model.knowledge.tasks
+    weights, tasks = bot.model.in_pytorch().backbone.weights, bot.model.in_pytorch().knowledge.tasks
     S = torch.stack([weights["function.posts"][post] + weights["function.replies"][reply] for post, reply in tasks])
     np.testing.assert_allclose(attention[:-1], (S @ S.T).softmax(dim=1), atol=1e-6)
     taught.draw_attention(tmp_path / "a.svg")

@@ -6,7 +6,8 @@ from rejoinder.functions.rules.chinese import sentence_functions
 from rejoinder.functions.taxonomy import FUNCTIONS, turn_function
 
 EXAMPLES = {
-    "statement.positive": "我今天吃了面|快递已经到楼下了|可能是堵车吧|我还是喜欢蓝色的|过几天就搬家|别人都回宿舍了|他听完赶紧跑了",
+    "statement.positive": "我今天吃了面|快递已经到楼下了|可能是堵车吧|我还是喜欢蓝色的|过几天就搬家|别人都回宿舍了"
+    "|他听完赶紧跑了",
     "statement.negative": "我没去过|这双鞋不合脚|不累不累|哈哈，我不会游泳|我就不|我不要",
     "statement.question-word": "吃什么都行|我忘了钥匙放哪了|没什么大事|不知道他来不来|你想去哪就去哪",
     "statement.double-negative": "不得不早起|我不是不想帮你|没有人不喜欢他|这个会非开不可",

@@ -127,7 +127,7 @@ def test_perplexity_never_sees_the_replys_function(bot, corpus_file):
     test = Corpus.read([corpus_file]).test
     measures = rejoinder.evaluate(bot, data=corpus_file, quiet=True)[0].measures
     batch, _ = bot.model.codec.batch([pair._replace(reply_function=None) for pair in test])
-    log_probs = bot.model.backbone.likelihood(batch).tokens
+    log_probs = bot.model.in_pytorch().backbone.likelihood(batch).tokens
     assert measures["perplexity"] == pytest.approx(math.exp(-log_probs.mean()), rel=1e-4)
     characters = sum(len(pair.reply) for pair in test)
     assert measures["bits_per_character"] == pytest.approx(-log_probs.sum().item() / math.log(2) / characters, rel=1e-4)

@@ -152,7 +152,9 @@ def test_a_meta_trained_model_replies_reloads_and_adapts(corpus_file, tmp_path, 
     assert [entry["stage"] for entry in bot.model.log][-1] == "meta" and bot.model.summary["method"] == method
     assert bot.reply("I want tea.", function="exclamation")[0].text.startswith("Wow, ")
     assert bool(bot.model.structure) == (method == "sml")
-    assert all(weight.any() and weight.equal(trained.model.structure[n]) for n, weight in bot.model.structure.items())
+    assert all(
+        weight.any() and (weight == trained.model.structure[n]).all() for n, weight in bot.model.structure.items()
+    )
     examples = [(f"I want {thing}.", f"Sorry, no {thing}.") for thing in ("tea", "rice", "jazz", "golf")]
     assert bot.adapt(examples, function="apology").reply("I want cake.", function="apology")[0].text.startswith("Sorry")
 

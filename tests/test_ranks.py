@@ -30,10 +30,13 @@ def shared(corpus_file, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ranked.COMPARED)
 def test_two_ranks_give_the_updates_of_one(shared, corpus_file, name):
-    alone, together = ranked.train(corpus_file, **ranked.COMPARED[name]).model, rejoinder.load(shared / name).model
+    alone, together = (
+        ranked.train(corpus_file, **ranked.COMPARED[name]).model.in_pytorch(),
+        rejoinder.load(shared / name).model.in_pytorch(),
+    )
     torch.testing.assert_close(together.backbone.weights, alone.backbone.weights, atol=1e-6, rtol=1e-4)
     torch.testing.assert_close(together.structure, alone.structure, atol=1e-6, rtol=1e-4)
-    shorter = ranked.train(corpus_file, **ranked.COMPARED[name], steps=4).model
+    shorter = ranked.train(corpus_file, **ranked.COMPARED[name], steps=4).model.in_pytorch()
     assert (shorter.backbone.weights["bridge"] - alone.backbone.weights["bridge"]).abs().max() > 1e-5
 
 

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from conftest import SMALL, TOPICS, write_jsonl
 
 import rejoinder
@@ -23,12 +22,12 @@ def stage(bot, name="reinforcement"):
 
 
 def same(first, second):
-    return all(torch.equal(first[name], second[name]) for name in first)
+    return all(np.array_equal(first[name], second[name]) for name in first)
 
 
 @pytest.mark.parametrize("reward", [*LEARNED_SCORERS, "dual", "bilinear+dual+adversarial"])
 def test_every_reward_trains_logs_and_reloads(helpdesk, helpdesk_file, tmp_path, reward):
-    before = {name: weight.clone() for name, weight in helpdesk.model.backbone.weights.items()}
+    before = {name: weight.copy() for name, weight in helpdesk.model.backbone.weights.items()}
     rejoinder.reinforce(helpdesk, helpdesk_file, out=tmp_path / "new", steps=6, reward=reward, config=QUICK, quiet=True)
     new = rejoinder.load(tmp_path / "new")
     assert same(before, helpdesk.model.backbone.weights) and not same(before, new.model.backbone.weights)
@@ -63,7 +62,9 @@ def test_in_dual_learning_each_direction_is_rewarded_by_the_other_as_it_learns(h
     monkeypatch.setattr(
         reinforcing, "BackwardScorer", lambda codec, net: backbones.append(net) or BackwardScorer(codec, net)
     )
-    model = rejoinder.reinforce(helpdesk, helpdesk_file, steps=3, reward="dual", config=QUICK, quiet=True).model
+    model = rejoinder.reinforce(
+        helpdesk, helpdesk_file, steps=3, reward="dual", config=QUICK, quiet=True
+    ).model.in_pytorch()
     assert same(backbones[0].weights, model.scorers["backward"]) and same(backbones[1].weights, model.backbone.weights)
     assert model.log[-1]["backward_reward"] < 0 and model.log[-1]["backward_kl"] != 0
 

@@ -1,6 +1,6 @@
 import math
 from dataclasses import replace
-from types import SimpleNamespace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -97,10 +97,7 @@ def test_sections_that_a_model_cannot_fill_are_left_out(bot, corpus_file, tmp_pa
     text = (tmp_path / "a.html").read_text("utf-8")
     assert [title for title in TITLES if title in text] == ["Measures", "Commonest replies", "Sample replies"]
 
-    def refuse(*_):
-        raise RejoinderError("This is an exported model.")
-
-    exported = replace(model, backbone=SimpleNamespace(task_embeddings=refuse))
+    exported = rejoinder.load(Path(__file__).parent / "models" / "export-1").model
     assert [block.title for block in sections.attention_section([("a", exported), ("b", model)]).blocks] == ["b"]
 
 

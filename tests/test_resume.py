@@ -8,6 +8,7 @@ import time
 from itertools import count, cycle
 
 import pytest
+import safetensors.numpy
 import safetensors.torch
 import torch
 from conftest import SMALL, toy_records, write_jsonl
@@ -186,7 +187,7 @@ def test_a_full_disk_costs_no_progress(interrupted, monkeypatch, capsys, writer)
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch, pytest.raises(RejoinderError, match="No space left"):
-        patch.setattr(safetensors.torch, writer, full)
+        patch.setattr(safetensors.torch if writer == "save_file" else safetensors.numpy, writer, full)
         interrupted()
     capsys.readouterr()
     interrupted()

@@ -126,7 +126,7 @@ def test_pointwise_information_equals_two_plain_likelihoods(seed):
 
 
 def test_the_backward_scorer_is_the_likelihood_of_the_swapped_pair(bot):
-    model = bot.model
+    model = bot.model.in_pytorch()
     swapped, _ = model.codec.batch([Pair("Why tea?", "We miss tea.")])
     expected = model.backbone.with_weights(model.scorers["backward"]).likelihood(swapped).tokens.sum().item()
     assert bot.score([("We miss tea.", "Why tea?")], scorer="backward") == pytest.approx([expected], abs=1e-4)
@@ -172,7 +172,7 @@ def test_an_empty_an_echoed_and_a_stock_reply_each_lose_to_a_fitting_one(helpdes
 
 
 def test_the_discriminator_is_a_prefix_scorer(bot):
-    scorer = DiscriminatorScorer(bot.model.codec, Discriminator(word_vectors(bot.model)))
+    scorer = DiscriminatorScorer(bot.model.in_pytorch().codec, Discriminator(word_vectors(bot.model.in_pytorch())))
     pairs = [Pair("I want tea.", "Who told you about tea?"), Pair("golf", "")]
     assert isinstance(scorer, PrefixScorer)
     assert [len(scores) for scores in scorer.prefixes(pairs)] == [7, 1]

@@ -144,7 +144,7 @@ def test_the_published_rate_is_level_and_decays_at_each_stall():
 def test_word2vec_starts_tokens_of_one_kind_near_each_other(corpus_file):
     def kinship(word2vec):
         config = {"model": SMALL["model"] | {"word2vec": word2vec}, "training": {"rate": 1e-7}}
-        model = rejoinder.train(corpus_file, steps=1, reward="none", config=config, quiet=True).model
+        model = rejoinder.train(corpus_file, steps=1, reward="none", config=config, quiet=True).model.in_pytorch()
         tokens = [ids[0] for ids in model.codec.tokenizer.encode(["tea", "rice", "jazz", "golf", "soup", "cake"])]
         vectors = torch.nn.functional.normalize(model.backbone.weights["embedding.tokens"][tokens])
         return torch.pdist(vectors).mean()
@@ -185,7 +185,7 @@ def test_a_log_of_set_answers_trains_although_nothing_new_can_be_held_out(tmp_pa
 def test_a_seed_and_a_number_of_steps_fix_the_weights(corpus_file):
     state = torch.get_rng_state()
     first, again, other = (
-        rejoinder.train(corpus_file, steps=50, seed=seed, config=SMALL, quiet=True).model.backbone.weights
+        rejoinder.train(corpus_file, steps=50, seed=seed, config=SMALL, quiet=True).model.in_pytorch().backbone.weights
         for seed in (1, 1, 2)
     )
     assert all(torch.equal(first[name], again[name]) for name in first)

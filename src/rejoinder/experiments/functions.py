@@ -20,6 +20,7 @@ from rejoinder.experiments.tasks import Tasks
 
 MTL, TUNED, HUMAN = "MTL", "MTL+FT", "human"
 NO_ATTENTION, NO_GATE = "SML without attention", "SML without gate"
+ABLATIONS = (NO_ATTENTION, NO_GATE)
 METHODS = {  # each one's --method, and its [meta] settings
     TUNED: ("mle", {}),
     "MAML": ("maml", {}),
@@ -39,7 +40,8 @@ _TRAINING_SHARE = 0.1  # of the minutes, for each model; teaching takes the rest
 
 def reproduce_functions(study: Study, tasks: Tasks) -> Findings:
     trials, bots = Trials(study, tasks), _models(study, tasks)
-    rates = {name: trials.rate(bot) for name, bot in bots.items()}
+    # An ablation changes one thing. With a rate of its own, the gap between two rates would pass for its effect.
+    rates = {name: trials.rate(bots["SML" if name in ABLATIONS else name]) for name in bots}
     draws = range(study.scale.teachings)
     whole = {MTL: [trials.trial(bots[TUNED], 0, 0, 0)]}
     whole |= {name: [trials.trial(bot, None, draw, rates[name]) for draw in draws] for name, bot in bots.items()}
@@ -108,7 +110,7 @@ def _keep(trials: Trials, bot: Bot, rate: float, out: Path) -> None:
 def _curve(trials: Trials, name: str, bot: Bot, rate: float, whole: list[Trial]) -> Curve:
     """The ablations are tried with one number of examples only."""
     draws = trials.study.scale.draws
-    counts = {USUAL_EXAMPLES: draws[USUAL_EXAMPLES]} if name in (NO_ATTENTION, NO_GATE) else {0: 1, **draws}
+    counts = {USUAL_EXAMPLES: draws[USUAL_EXAMPLES]} if name in ABLATIONS else {0: 1, **draws}
     tried = {
         str(count): [trials.trial(bot, count, draw, rate) for draw in range(times)] for count, times in counts.items()
     }

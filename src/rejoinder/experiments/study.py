@@ -1,5 +1,7 @@
 """What both experiments start from, and what they hand back."""
 
+import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -61,7 +63,8 @@ class KeptJudge:
         distinct = sorted(set(cases))  # by post, which the judge then reads once
         verdicts: dict[str, list[float]] = {}
         for number, part in enumerate(in_parts(distinct, _CASES_AT_ONCE), start=1):
-            for name, values in self.space.once(f"verdicts {number}", partial(self._judged, part)).items():
+            key = f"verdicts {number} ({zlib.crc32(json.dumps(part).encode()):08x})"  # never those on other replies
+            for name, values in self.space.once(key, partial(self._judged, part)).items():
                 verdicts.setdefault(name, []).extend(values)
         places = {case: place for place, case in enumerate(distinct)}
         return {name: np.array(values)[[places[case] for case in cases]] for name, values in verdicts.items()}

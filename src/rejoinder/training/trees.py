@@ -97,5 +97,5 @@ def _filled(outline: Any, tensors: dict[str, Tensor]) -> Any:
 def _checksum(outline: str, tensors: dict[str, Tensor]) -> str:
     total = zlib.crc32(outline.encode())
     for name in sorted(tensors):
-        total = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, total)
+        total = zlib.crc32(tensors[name].numpy().ravel().data, total)
     return str(total)
