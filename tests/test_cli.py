@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from conftest import toy_records, write_jsonl
 
 from rejoinder.cli.main import main
 from rejoinder.corpus import demo
+from rejoinder.release import VERSION
 
 
 @pytest.fixture
@@ -50,6 +52,7 @@ def test_prepare_train_reply_and_evaluate(run, corpus_file, tmp_path):
     assert low < rows[0]["measures"]["perplexity"] < high
     table = run("evaluate", "bot", "--data", "corpus")[1]
     assert f"{rows[0]['measures']['bits_per_character']:.3f}" in table and "…" not in table
+    assert "top-10 share: stock replies" in table and "too narrow to rely on" in table
 
 
 def test_reinforce_score_and_choose(run, model_folder, corpus_file, tmp_path):
@@ -88,6 +91,8 @@ def test_adapt_then_reply_and_evaluate(run, model_folder, corpus_file, tmp_path)
     (tmp_path / "doubts.csv").write_text(f"Post;Reply\n{rows}")
     status, output, _ = run("adapt", model_folder, "doubts.csv", "--function", "doubt", "--out", "new")
     assert status == 0 and "from 3 examples" in output and "copy an example" in output
+    advised = shlex.split(output.partition("Talk to it: rejoinder")[2])
+    assert len(run(*advised, typed="I want cake.\n")[1].split("\n")) == 3 + 2  # an empty line ends a post's replies
     assert (
         records(run("reply", "new", "I want cake.", "--function", "doubt", "--json")[1])[0]["replies"][0]["function"]
         == "doubt"
@@ -97,6 +102,16 @@ def test_adapt_then_reply_and_evaluate(run, model_folder, corpus_file, tmp_path)
     assert (report["posts_from"], report["functions"][-2:]) == ("data", ["doubt", "other"])
     status, table, _ = run("evaluate", "new", "--data", corpus_file, "--no-hits", "--heat-map", "map.png")
     assert status == 0 and "function accuracy" in table and "question.wh" in table and (tmp_path / "map.png").exists()
+
+
+def test_a_typed_post_with_no_reply_or_a_files_name_gets_a_remark(run, model_folder, tmp_path):
+    (tmp_path / "approved.txt").write_text("Why golf?\n")
+    choose = ("reply", model_folder, "--candidates", "approved.txt", "--min-score", 0.9)
+    status, output, remark = run(*choose, "I miss snow.")
+    assert (status, output) == (0, "\n") and "No reply scores 0.9 or more" in remark
+    assert run(*choose, typed="I miss snow.\n") == (0, "\n", "")
+    assert "--input approved.txt" in run("reply", model_folder, "approved.txt")[2]
+    assert run("reply", model_folder, "tea " * 2000)[::2] == (0, "")  # too long for a file's name
 
 
 def test_every_command_takes_several_files(run, model_folder, tmp_path):
@@ -137,6 +152,7 @@ def test_every_input_row_is_answered_in_order(run, model_folder, tmp_path):
         ("prepare few.jsonl --out new --format xml", "not a format"),
         ("reply MODEL hello --function sonnet", "The model knows: "),
         ("reply MODEL --function sonnet", "The model knows: "),
+        ("reply nowhere hello -n 0", "from 1 to 64"),
         ("reply MODEL --input missing.txt", "missing.txt: No such file"),
         ("reply MODEL --input empty.csv", "holds no posts"),
         ("reply MODEL hello --input few.jsonl", "not both"),
@@ -185,6 +201,10 @@ def test_the_demo_trains_on_the_public_corpus_and_shows_replies(run, monkeypatch
     assert run("reply", "demo", "Hello")[1].strip()
 
 
+def test_the_version_is_shown(run):
+    assert run("--version") == (0, f"rejoinder {VERSION}\n", "")
+
+
 def test_help_loads_no_heavy_library():
     shown = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "rejoinder", "--help"], capture_output=True, text=True, check=True
@@ -193,4 +213,5 @@ def test_help_loads_no_heavy_library():
         command in shown.stdout
         for command in ("demo", "prepare", "label", "train", "adapt", "reinforce", "reply", "score", "evaluate")
     )
+    assert "...\n" not in shown.stdout.partition("Commands:")[2]  # no summary is cut short
     assert "typer" in shown.stderr and "numpy" not in shown.stderr

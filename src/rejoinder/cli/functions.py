@@ -1,12 +1,11 @@
 """What `label` and `adapt` print."""
 
-import shlex
 import sys
 from collections import Counter
 from typing import TextIO
 
 from rejoinder.bot import Bot
-from rejoinder.cli.output import print_json, printable
+from rejoinder.cli.output import how_to_talk, print_json, printable, remark, say
 from rejoinder.functions.completion import UNKNOWN_LANGUAGE
 from rejoinder.functions.labels import Label
 
@@ -29,7 +28,7 @@ def show_labels(labels: list[Label], as_json: bool, written: bool) -> None:
             f"{side} functions" if side else "functions", counts, sys.stderr if as_json or not written else sys.stdout
         )
     if not any(label.function for label in labels):
-        print(f"{UNKNOWN_LANGUAGE}. Label some pairs yourself, and it learns the rest from those.", file=sys.stderr)
+        remark(f"{UNKNOWN_LANGUAGE}. Label some pairs yourself, and it learns the rest from those.")
 
 
 def _show_counts(title: str, counts: Counter[str | None], stream: TextIO) -> None:
@@ -48,15 +47,13 @@ def show_taught(bot: Bot, function: str, as_json: bool) -> None:
         print_json({"model": bot.name, "function": taught.name, **report, "functions": bot.functions})
         return
     posts = "posts of --data" if report["posts_from"] == "data" else "held-out examples' posts"
-    lines = [
+    say(
         f'Taught "{taught.name}" from {report["examples"]:,} examples in {report["steps"]:,} steps. '
         f"On {report['posts']} {posts}:",
         f"  {report['accuracy']:4.0%} of replies have the function, by the estimate of {report['judge']}",
         f"  {report['example_copies']:4.0%} copy an example "
         f"({report['examples_repeated']:.0%} of the examples repeat another)",
-    ]
+    )
     if report["accuracy"] < _DOUBTFUL_ACCURACY:
-        lines.append("That is low. More examples help, above all ones that open or end alike.")
-    asked = f"--function {shlex.quote(taught.name)}"
-    lines.append(f'Saved the model. Try: rejoinder reply {shlex.quote(bot.name)} "How are you?" {asked}')
-    print("\n".join(map(printable, lines)))
+        say("That is low. More examples help, above all ones that open or end alike.")
+    say(f"Saved the model. {how_to_talk(bot.name, '--function', taught.name)}")

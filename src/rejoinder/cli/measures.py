@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,12 +12,13 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from rejoinder.bot import Bot
-from rejoinder.cli.output import print_json, printable
+from rejoinder.cli.output import how_to_talk, print_json, printable, say
 from rejoinder.evaluation.headings import HEADINGS, STAR, Figure, by_function, figure, measured
 
 if TYPE_CHECKING:
     from rejoinder.evaluation.intervals import Row
 
+_FEW_POSTS = 30
 _DEMO_POSTS = ["Hey, how are you?", "I just got back from Lisbon", "What do you do for fun?", "I have a final tomorrow"]
 _DEMO_FUNCTIONS = ["question.wh", "statement.negative", "exclamation"]
 
@@ -35,11 +35,21 @@ def show_measures(rows: list[Row], as_json: bool) -> None:
         names = measures[start : start + fit]
         table = plain_table("", *(HEADINGS[name].title for name in names))
         for row in rows:
-            table.add_row(Text(printable(row.name)), *(_cell(row, name) for name in names))
+            if measured([row], names):
+                table.add_row(Text(printable(row.name)), *(_cell(row, name) for name in names))
         console.print(table)
+        for name in names:
+            console.print(Text(printable(f" {HEADINGS[name].title}: {HEADINGS[name].meaning}"), "dim"))
     _show_by_function(console, rows)
-    print(f"{rows[0].count:,} replies a row, with 95% intervals. {STAR}")
+    print(f"\nEach row is measured on {rows[0].count:,} of the corpus's pairs.")
+    explain_intervals(rows[0].count)
     print(f"BLEU: {rows[0].bleu_signature}")
+
+
+def explain_intervals(posts: int) -> None:
+    print(f"Figures have 95% intervals. {STAR}")
+    if posts < _FEW_POSTS:
+        print(f"With fewer than {_FEW_POSTS} posts, the intervals are too narrow to rely on.")
 
 
 def _show_by_function(console: Console, rows: list[Row]) -> None:
@@ -58,9 +68,9 @@ def show_demo(bot: Bot, rows: list[Row], out: Path | None) -> None:
         asked = [(f"--function {name}", bot.reply(post, function=name)[0]) for name in _DEMO_FUNCTIONS]
         before = ("before: likelihood alone", bot.reply(post, decoding="beam")[0])
         for label, reply in [before, *(("after: -n 3", reply) for reply in bot.reply(post, n=3)), *asked]:
-            print(f"  {label:33}{printable(reply.text)}")
+            say(f"  {label:33}{reply.text}")
     if out:
-        print(f"\nTalk to it: rejoinder reply {shlex.quote(str(out))} -n 3")
+        say("", how_to_talk(str(out)))
 
 
 def plain_table(*headings: str) -> Table:

@@ -1,12 +1,15 @@
 """Where `reply` gets its posts."""
 
 import codecs
+import os
+import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from rejoinder.bot import check_not_empty, check_posts
+from rejoinder.cli.output import remark
 from rejoinder.corpus.pairs import Pair, clean
 from rejoinder.corpus.readers import stream_posts
 from rejoinder.corpus.reading import Reading
@@ -33,7 +36,14 @@ def gather(post: str | None, file: Path | None, reading: Reading) -> Iterable[li
         return _typed()
     check_not_empty(post)
     check_posts(pairs := [Pair(clean(post), "")])
+    if os.path.isfile(post):  # noqa: PTH113, as Path's raises for a long post
+        remark(f"Replying to the file's name. To reply to what it holds, give --input {shlex.quote(post)}")
     return [pairs]
+
+
+def are_typed(post: str | None, file: Path | None) -> bool:
+    """Whether a person waits for each answer."""
+    return post is not None or (file is None and sys.stdin.isatty())
 
 
 def _from_file(file: Path, reading: Reading) -> Iterator[list[Pair]]:
@@ -58,7 +68,7 @@ def _typed() -> Iterator[list[Pair]]:
     yield []  # has the options checked before anything is typed
     interactive = sys.stdin.isatty()
     if interactive:
-        print("Type a post and press Enter. Ctrl-D ends.", file=sys.stderr)
+        remark("Type a post and press Enter. Ctrl-D ends.")
     decoder, pending = codecs.getincrementaldecoder("utf-8-sig")(errors="replace"), ""
     while True:
         if interactive:

@@ -9,15 +9,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rejoinder.cli.measures import figure_text, plain_table
-from rejoinder.cli.output import print_json, printable
-from rejoinder.evaluation.headings import STAR, written
+from rejoinder.cli.measures import explain_intervals, figure_text, plain_table
+from rejoinder.cli.output import print_json, printable, say
+from rejoinder.evaluation.headings import written
 from rejoinder.evaluation.ratings.rubrics import FUNCTION
 
 if TYPE_CHECKING:
     from rejoinder.evaluation.ratings.summary import Rated
-
-_FEW_POSTS = 30
 
 
 def show_ratings(rows: list[Rated], as_json: bool) -> None:
@@ -33,17 +31,15 @@ def show_ratings(rows: list[Rated], as_json: bool) -> None:
         Console().print(_table(rows, question))
         cause = "every grade is the same" if first.shared else "no post has two raters"
         agreement = f"undefined, as {cause}" if kappa is None else f"{kappa:.2f}"
-        print(printable(f"Fleiss' kappa over all replies, for {question}: {agreement}."))
+        say(f"Fleiss' kappa over all replies, for {question}: {agreement}.")
     if first.shared and any(None in row.kappa.values() for row in rows):
         print("A row's kappa is undefined (–) where all its grades are the same.")
     if FUNCTION in first.measures:
         print("The people who wrote the human replies were not asked for the function.")
     raters = ", ".join(f"{name} {count:,}" for name, count in first.raters.items())
     print(f"\n{first.count:,} of {first.total:,} posts are rated, {first.shared:,} of them by two or more raters.")
-    print(f"Posts finished by each: {printable(raters)}.")
-    print(f"Means have 95% intervals. {STAR}")
-    if first.count < _FEW_POSTS:
-        print(f"With fewer than {_FEW_POSTS} posts, the intervals are too narrow to rely on.")
+    say(f"Posts finished by each: {raters}.")
+    explain_intervals(first.count)
 
 
 def _table(rows: list[Rated], question: str) -> Table:

@@ -6,15 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import CORPUS_HELP, AsJson, Force, Mask
+from rejoinder.cli import output
+from rejoinder.cli.options import AsJson, Corpus, Force, Mask
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
 
 @reads_files
 def prepare(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help=CORPUS_HELP)],
-    out: Annotated[Path, Option(metavar="CORPUS", help="The folder to write the three splits to.")],
+    files: Corpus,
+    out: Annotated[Path, Option(metavar="FOLDER", help="The folder to write the three splits to.")],
     mask: Mask = True,
     force: Force = False,
     as_json: AsJson = False,
@@ -22,8 +23,6 @@ def prepare(
     reading: Reading,
 ) -> None:
     """Read, mask, split and count pairs."""
-    from rejoinder.cli import output
-
     output.show_counts(rejoinder.prepare(files, out=out, mask=mask, force=force, **reading), as_json)
 
 

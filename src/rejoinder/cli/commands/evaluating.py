@@ -6,14 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import DATA_HELP, AsJson, Candidates, Decoding, Device, Force
+from rejoinder.cli.options import DATA, AsJson, Candidates, Decoding, Device, Force, Split
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
 
 def demo(
     out: Annotated[Path | None, Option(metavar="MODEL", help="Keep the model in this folder.")] = None,
-    minutes: Annotated[float, Option(help="Time to train for.")] = 3.0,
+    minutes: Annotated[float, Option(metavar="N", help="Time to train for.")] = 3.0,
     force: Force = False,
 ) -> None:
     """Train on real public chats, then show replies and measures."""
@@ -25,12 +25,12 @@ def demo(
 
 @reads_files
 def evaluate(
-    models: Annotated[list[Path], Argument(metavar="MODEL...", help="Differences are from the first.")],
-    data: Annotated[list[Path], Option(metavar="CORPUS", help=DATA_HELP)],
-    split: Annotated[str | None, Option(metavar="test|valid", help="The pairs to measure on. [default: test]")] = None,
-    limit: Annotated[int | None, Option(help="Measure on only this many, spread evenly.")] = None,
+    models: Annotated[list[Path], Argument(metavar="MODEL", help="One or more. Differences are from the first.")],
+    data: Annotated[list[Path], DATA],
+    split: Split = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Measure on only this many, spread evenly.")] = None,
     decoding: Decoding = None,
-    seed: Annotated[int, Option(help="For --decoding sample.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="For --decoding sample.")] = 0,
     candidates: Candidates = None,
     hits: Annotated[bool, Option(help="Hit rates, from ten replies to each of 1,000 training posts.")] = True,
     steering: Annotated[bool, Option(help="Function accuracy, from asking 200 posts for each function.")] = True,

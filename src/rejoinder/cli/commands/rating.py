@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import DATA_HELP, AsJson, Decoding, Device
+from rejoinder.cli.options import DATA, ApiKey, AsJson, Decoding, Device, Host, Port, Split
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
@@ -17,7 +17,7 @@ def rate(
     models: Annotated[
         list[Path] | None, Argument(metavar="MODEL", help="For a new file. Differences are from the first.")
     ] = None,
-    data: Annotated[list[Path] | None, Option(metavar="CORPUS", help=DATA_HELP)] = None,
+    data: Annotated[list[Path] | None, DATA] = None,
     rubric: Annotated[
         str | None,
         Option(
@@ -26,22 +26,20 @@ def rate(
     ] = None,
     function: Annotated[str | None, Option(metavar="F", help="Ask models for it, and raters whether it is so.")] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Posts to rate, spread evenly. [default: 100]")] = None,
-    split: Annotated[str | None, Option(metavar="test|valid", help="Where the posts are from. [default: test]")] = None,
+    split: Split = None,
     decoding: Decoding = None,
     seed: Annotated[int | None, Option(metavar="N", help="For --decoding sample. [default: 0]")] = None,
     rater: Annotated[str | None, Option(metavar="NAME", help="Start the page under this name.")] = None,
     summary: Annotated[bool, Option("--summary", help="Sum up the answers so far, and serve no page.")] = False,
-    port: Annotated[int, Option(metavar="N", help="0 takes any free one.")] = 8001,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs a key.")] = "127.0.0.1",
-    api_key: Annotated[
-        str | None, Option(metavar="KEY", help="What raters must type. [default: $REJOINDER_API_KEY]")
-    ] = None,
+    port: Port = 8001,
+    host: Host = "127.0.0.1",
+    api_key: ApiKey = None,
     device: Device = "auto",
     as_json: AsJson = False,
     *,
     reading: Reading,
 ) -> None:
-    """Have people rate replies on a blind page, and sum up their grades."""
+    """Have people rate replies blind, and sum up their grades."""
     from rejoinder.cli.ratings import show_ratings
 
     rows = rejoinder.rate(

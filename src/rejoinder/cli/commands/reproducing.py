@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import DATA_HELP, AsJson, Device, Force, Quiet
+from rejoinder.cli import output
+from rejoinder.cli.options import DATA, AsJson, Device, Force, Quiet
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
@@ -14,7 +15,7 @@ from rejoinder.corpus.reading import Reading
 @reads_files
 def reproduce(
     experiment: Annotated[str, Argument(metavar="coherence|functions", help="Zhang et al. 2018, or Gao et al. 2020.")],
-    data: Annotated[list[Path], Option(metavar="CORPUS", help=DATA_HELP)],
+    data: Annotated[list[Path], DATA],
     out: Annotated[Path, Option(metavar="FOLDER", help="For the results, the report and the models.")],
     budget: Annotated[
         str, Option(metavar="quick|cpu|paper", help="Three minutes, an hour, or a day on a GPU.")
@@ -26,8 +27,8 @@ def reproduce(
         list[str] | None, Option(metavar="POST>REPLY", help="A task to learn. [default: by frequency]")
     ] = None,
     judge: Annotated[bool, Option(help="Lift and fluency, if the extra 'pretrained' is installed.")] = True,
-    steps: Annotated[int | None, Option(help="Updates for every model, in place of its minutes.")] = None,
-    seed: Annotated[int, Option(help="Sets the first weights, the batches and the examples.")] = 0,
+    steps: Annotated[int | None, Option(metavar="N", help="Updates for every model, in place of its minutes.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="Sets the first weights, the batches and the examples.")] = 0,
     device: Device = "auto",
     force: Force = False,
     quiet: Quiet = False,
@@ -35,9 +36,7 @@ def reproduce(
     *,
     reading: Reading,
 ) -> None:
-    """Run a paper's whole experiment, and set its claims beside what was measured."""
-    from rejoinder.cli.output import print_json, printable
-
+    """Run a paper's whole experiment, and check its claims."""
     results = rejoinder.reproduce(
         experiment,
         data=data,
@@ -53,10 +52,4 @@ def reproduce(
         quiet=quiet,
         **reading,
     )
-    for claim in results["claims"]:
-        if as_json:
-            print_json(claim)
-        else:
-            print(printable(f"{claim['verdict']:13}{claim['claim']}, by {claim['measure'].replace('_', ' ')}"))
-    if not as_json:
-        print(printable(f"The tables are in {out / 'results.md'} and {out / 'report.html'}."))
+    output.show_claims(results["claims"], out, as_json)

@@ -6,21 +6,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import Candidates, Device
+from rejoinder.cli.options import ApiKey, Candidates, Device, Host, MinScore, Port
 
 
 def serve(
-    models: Annotated[list[Path], Argument(metavar="MODEL...", help="Each is served under its folder's name.")],
-    port: Annotated[int, Option(metavar="N", help="0 takes any free one.")] = 8000,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs an API key.")] = "127.0.0.1",
-    api_key: Annotated[
-        str | None, Option(metavar="KEY", help="What clients must send. [default: $REJOINDER_API_KEY]")
-    ] = None,
+    models: Annotated[
+        list[Path], Argument(metavar="MODEL", help="One or more. Each is served under its folder's name.")
+    ],
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
+    api_key: ApiKey = None,
     allow_origin: Annotated[
         list[str] | None, Option(metavar="URL", help="A site whose pages may call from a browser. Can be repeated.")
     ] = None,
     candidates: Candidates = None,
-    min_score: Annotated[float | None, Option(help="Give no reply that scores less, on a scale of 0 to 1.")] = None,
+    min_score: MinScore = None,
     queue: Annotated[int, Option(metavar="N", help="Requests that may wait for a model. More get 429.")] = 256,
     device: Device = "auto",
 ) -> None:

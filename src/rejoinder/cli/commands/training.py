@@ -7,18 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import (
-    CORPUS_HELP,
-    AsJson,
-    Config,
-    Device,
-    Force,
-    Mask,
-    Minutes,
-    ModelOut,
-    Quiet,
-    Steps,
-)
+from rejoinder.cli import output
+from rejoinder.cli.options import AsJson, Config, Corpus, Device, Force, Mask, Minutes, Model, ModelOut, Quiet, Steps
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 from rejoinder.settings import REWARDS
@@ -26,11 +16,11 @@ from rejoinder.settings import REWARDS
 
 @reads_files
 def train(
-    corpus: Annotated[list[Path], Argument(metavar="CORPUS...", help=CORPUS_HELP)],
+    corpus: Corpus,
     out: ModelOut,
     minutes: Minutes = None,
     steps: Steps = None,
-    seed: Annotated[int, Option(help="Sets the first weights and the order of the pairs.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Sets the first weights and the order of the pairs.")] = 0,
     functions: Annotated[str, Option(metavar="auto|none", help="auto labels what has no label.")] = "auto",
     backbone: Annotated[
         str, Option(metavar="lstm|NAME", help="A pretrained language model's name or folder suits a small corpus.")
@@ -51,10 +41,6 @@ def train(
 ) -> None:
     """Train a reply model."""
     started = _process_start()
-
-    from rejoinder.cli import output
-    from rejoinder.training.ranks import Ranks
-
     bot = rejoinder.train(
         corpus,
         out=out,
@@ -73,21 +59,21 @@ def train(
         started=started,
         **reading,
     )
-    if Ranks.launched().leads:
+    if _leads():
         output.show_trained(bot, as_json)
 
 
 @reads_files
 def reinforce(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train wrote.")],
-    corpus: Annotated[list[Path], Argument(metavar="CORPUS...", help=CORPUS_HELP)],
+    model: Model,
+    corpus: Corpus,
     out: ModelOut,
     minutes: Minutes = None,
     steps: Steps = None,
     reward: Annotated[
         str, Option(metavar="NAME", help=f"One of {', '.join(REWARDS)}; several joined by +; or none, as a control.")
     ] = "coherence",
-    seed: Annotated[int, Option(help="Sets the order of the pairs and the drawn replies.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Sets the order of the pairs and the drawn replies.")] = 0,
     config: Config = None,
     device: Device = "auto",
     force: Force = False,
@@ -98,10 +84,6 @@ def reinforce(
 ) -> None:
     """Train a model further, on a reward for fitting the post."""
     started = _process_start()
-
-    from rejoinder.cli import output
-    from rejoinder.training.ranks import Ranks
-
     bot = rejoinder.reinforce(
         model,
         corpus,
@@ -117,21 +99,21 @@ def reinforce(
         started=started,
         **reading,
     )
-    if Ranks.launched().leads:
+    if _leads():
         output.show_trained(bot, as_json)
 
 
 @reads_files
 def adapt(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A folder that train, reinforce or adapt wrote.")],
+    model: Model,
     examples: Annotated[
-        list[Path], Argument(metavar="EXAMPLES...", help="Files of pairs whose replies have the function.")
+        list[Path], Argument(metavar="EXAMPLES", help="Files of pairs whose replies have the function.")
     ],
     function: Annotated[str, Option(metavar="NAME", help="What to call it.")],
     out: ModelOut,
     data: Annotated[Path | None, Option(metavar="CORPUS", help="Lends more posts to try the function on.")] = None,
-    steps: Annotated[int | None, Option(help="Updates to make. [default: as many as it needs]")] = None,
-    seed: Annotated[int, Option(help="Sets the replies that the examples are told from.")] = 0,
+    steps: Annotated[int | None, Option(metavar="N", help="Updates to make. [default: as many as it needs]")] = None,
+    seed: Annotated[int, Option(metavar="N", help="Sets the replies that the examples are told from.")] = 0,
     config: Config = None,
     device: Device = "auto",
     force: Force = False,
@@ -141,7 +123,6 @@ def adapt(
 ) -> None:
     """Teach a model a new or rare function from a few examples."""
     from rejoinder.cli import functions
-    from rejoinder.training.ranks import Ranks
 
     bot = rejoinder.adapt(
         model,
@@ -156,8 +137,15 @@ def adapt(
         force=force,
         **reading,
     )
-    if Ranks.launched().leads:
+    if _leads():
         functions.show_taught(bot, function, as_json)
+
+
+def _leads() -> bool:
+    """Under torchrun, one process speaks for all."""
+    from rejoinder.training.ranks import Ranks
+
+    return Ranks.launched().leads
 
 
 def _process_start() -> float:
