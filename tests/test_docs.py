@@ -2,9 +2,11 @@ import dataclasses
 import json
 import re
 import shutil
-from pathlib import Path
+import tomllib
+from itertools import pairwise
 
 import pytest
+from manual import PAGES, PROGRAM, ROOT, blocks, commands, spans, tokens
 
 import rejoinder
 from rejoinder.corpus.readers import read_pairs
@@ -13,11 +15,84 @@ from rejoinder.functions.taxonomy import FUNCTIONS
 from rejoinder.models.kinds import PRETRAINED_DEFAULTS
 from rejoinder.settings import Settings
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = ROOT / "docs"
+OPTIONS = {
+    verb: {name for option in command.params for name in option.opts + option.secondary_opts if name.startswith("-")}
+    for verb, command in PROGRAM.commands.items()
+}
+ANY_OPTION = {"--help", "--version"}.union(*OPTIONS.values())
 
 
 def block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)[1]
+    return blocks(page, language)[0]
+
+
+def options_in(text):
+    return set(re.findall(r"(?<!\S)(--[a-z][a-z-]*|-n\b)", text))
+
+
+def code_in_lines(page):
+    return [span.content for span in spans(page) if span.type == "code_inline"]
+
+
+def anchors(page):
+    """As GitHub makes them."""
+    headings = [text.content for opening, text in pairwise(tokens(page)) if opening.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    targets = (span.attrs.get("href") or span.attrs.get("src") for span in spans(page))
+    return [target for target in targets if target and "://" not in target]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for link in links(page):
+        file, _, anchor = link.partition("#")
+        target = PAGES[page].parent / (file or page)
+        assert target.exists() and (not anchor or anchor in anchors(target.name)), link
+
+
+def test_the_readme_leads_to_every_page():
+    assert {f"docs/{page}" for page in PAGES if page != "README.md"} <= set(links("README.md"))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_even_commands_that_are_not_run_name_real_options_extras_targets_and_scripts(page):
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    for command in commands(page):
+        match command.words:
+            case ["rejoinder" | "torchrun", *_]:
+                command.parsed()
+            case ["pip", "install", *_]:
+                named = re.findall(r"(?:\.|rejoinder)\[(.*?)\]", str(command))
+                assert {extra for group in named for extra in group.split(",")} <= extras.keys(), str(command)
+            case ["make", target]:
+                assert f"\n{target}:" in (ROOT / "Makefile").read_text("utf-8")
+            case ["python", script, *_] if script.endswith(".py"):
+                source = (ROOT / script).read_text("utf-8")
+                assert all(f'"{option}"' in source for option in options_in(str(command))), str(command)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_options_in_the_text_exist(page):
+    """One that stands alone may be another program's, if the page shows that program."""
+    shown = options_in("".join(blocks(page, "sh")))
+    scripts = options_in(" ".join(path.read_text("utf-8") for path in ROOT.glob("benchmarks/*.py")).replace('"', " "))
+    alone = ANY_OPTION | shown | (scripts if page == "benchmarks.md" else set())
+    for code in code_in_lines(page):
+        first = code.removeprefix("rejoinder ").split()[0]
+        if first in OPTIONS or first.startswith("-"):
+            assert options_in(code) <= OPTIONS.get(first, alone), code
+
+
+def test_every_option_is_in_the_docs():
+    named = options_in(" ".join(text for page in PAGES for text in [*code_in_lines(page), *blocks(page, "sh")]))
+    for verb, command in PROGRAM.commands.items():
+        for option in command.params:
+            names = OPTIONS[verb].intersection(option.opts + option.secondary_opts)
+            assert not names or names & named, f"{verb} {names}"
 
 
 def test_the_table_of_settings_is_the_defaults():
