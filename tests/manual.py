@@ -2,7 +2,7 @@
 
 import shlex
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,10 +47,12 @@ def commands(page):
     """Those of all its `sh` blocks, in order."""
     found = []
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
-        for joins, group in groupby(shlex.split(line, comments=True), "&&".__eq__):
-            words, variables = list(group), {}
-            while not joins and "=" in words[0]:
-                variables.update([words.pop(0).split("=", 1)])
-            if not joins:
-                found.append(Command(variables, [Path(words[0]).name or words[0], *words[1:]]))
+        groups = groupby(shlex.split(line, comments=True), lambda word: word == "&&")
+        found += [as_command(list(words)) for joins, words in groups if not joins]
     return found
+
+
+def as_command(words):
+    settings = list(takewhile(lambda word: "=" in word, words[:-1]))
+    program, *arguments = words[len(settings) :]
+    return Command(dict(word.split("=", 1) for word in settings), [program.rpartition("/")[2], *arguments])

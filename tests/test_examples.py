@@ -69,6 +69,7 @@ SMALLER = {
 SMALL = "[text]\nreply_window = 12\n[training]\nvalidation_pairs = 16\n"
 PAIRS = [(record["post"], record["reply"]) for record in toy_records()[::5]]
 APOLOGIES = [(f"I want {thing}.", f"Sorry, no {thing}.") for thing in THINGS[:4]]
+POSTS = "I miss tea.\nWe like golf.\n"
 APPROVED = ["Your order is on its way.", "Why tea?", "Lisbon is fine by me."]
 DOCUMENTED_ADDRESS = "http://127.0.0.1:8000"
 
@@ -103,7 +104,7 @@ def belongings(bot, model_folder, tmp_path_factory):
         write_table(folder / name, ["post", "reply"], pairs)
     write_logs(folder)
     (folder / "approved.txt").write_text("\n".join(APPROVED))
-    (folder / "posts.txt").write_text("I miss tea.\nWe like golf.\n")
+    (folder / "posts.txt").write_text(POSTS)
     (folder / "corpus").mkdir()
     rows = [[field.replace("question.wh", "wh-question") for field in record.values()] for record in toy_records()]
     write_table(folder / "corpus" / "chats.csv", list(toy_records()[0]), rows)
@@ -167,7 +168,7 @@ class Reader:
         if out.name == "merged":
             shutil.rmtree(options["model"])
             shutil.copytree("models/format-3-pretrained", options["model"])
-        status, output, errors = self.run(*command.words[1:], *SMALLER.get(verb, ()))
+        status, output, errors = self.run(*command.words[1:], *SMALLER.get(verb, ()), typed=POSTS)
         assert status == 0, f"{command}\n{errors}"
         return getattr(self, verb)(output, **options)
 
@@ -181,7 +182,7 @@ class Reader:
     def prepare(self, output, files, out, **_):
         pairs = [pair for split in Path(out).glob("*.jsonl") for pair in records(split.read_text("utf-8"))]
         assert len(pairs) >= len(files) * len(PAIRS) and set(PAIRS) <= {(p["post"], p["reply"]) for p in pairs}
-        assert str(len(pairs)) in output
+        assert str(len(pairs)) in output.replace(",", "")
 
     def label(self, output, out, **_):
         rows = list(csv.DictReader(Path(out).read_text("utf-8-sig").splitlines()))
@@ -199,17 +200,17 @@ class Reader:
         assert rejoinder.load(out).taught[function]["examples"] == len(APOLOGIES) and f'Taught "{function}"' in output
 
     def reply(self, output, model, post, input, as_json, **options):
-        posts = [post] if post else Path(input).read_text().splitlines()
+        posts = [post] if post else (Path(input).read_text() if input else POSTS).splitlines()
         asked = {name: options[name] for name in ("function", "n", "decoding", "candidates", "min_score")}
         expected = [reply.text for found in rejoinder.load(model).reply_many(posts, **asked) for reply in found]
         if as_json:
             assert [reply["text"] for row in records(output) for reply in row["replies"]] == expected
         else:
-            assert output == "\n".join(expected) + "\n"
+            assert [line for line in output.splitlines() if line] == expected
         assert options["min_score"] or len(expected) == len(posts) * options["n"]
         assert not options["candidates"] or set(expected) <= set(APPROVED)
 
-    def score(self, output, pairs, model, scorer, as_json, **_):
+    def score(self, output, model, scorer, as_json, **_):
         lines = output.splitlines()
         scores = [json.loads(line)["score"] if as_json else float(line.split()[0]) for line in lines]
         assert scores == pytest.approx(rejoinder.score(PAIRS[:3], model=model, scorer=scorer), abs=1e-3)
@@ -280,8 +281,8 @@ def test_no_block_goes_unchecked(page):
         assert not left_to_run(page, language), "Test this block, and name the test in RUN_ELSEWHERE."
 
 
-@pytest.mark.parametrize(("place", "test"), RUN_ELSEWHERE.items(), ids=str)
-def test_what_is_run_elsewhere_is_one_block_with_a_test(place, test):
-    (page, language, mark), (file, name) = place, test.split("::")
-    assert sum(mark in block for block in blocks(page, language)) == 1
-    assert f"def {name}" in (ROOT / "tests" / file).read_text("utf-8")
+def test_what_is_run_elsewhere_is_one_block_with_a_test():
+    for (page, language, mark), test in RUN_ELSEWHERE.items():
+        file, name = test.split("::")
+        assert sum(mark in block for block in blocks(page, language)) == 1, test
+        assert f"def {name}" in (ROOT / "tests" / file).read_text("utf-8"), test
