@@ -13,7 +13,7 @@ from rich.text import Text
 
 from rejoinder.bot import Bot
 from rejoinder.cli.output import how_to_talk, print_json, printable, say
-from rejoinder.evaluation.headings import HEADINGS, STAR, Figure, by_function, figure, measured
+from rejoinder.evaluation.headings import GROUPS, HEADINGS, STAR, Figure, by_function, figure, measured
 
 if TYPE_CHECKING:
     from rejoinder.evaluation.intervals import Row
@@ -29,17 +29,12 @@ def show_measures(rows: list[Row], as_json: bool) -> None:
             print_json(asdict(row))
         return
     # Tables of a few columns each, so that no figure is cut on a narrow terminal.
-    console, measures = Console(), measured(rows, HEADINGS)
+    console = Console()
     fit = max(1, (console.width - max(len(row.name) for row in rows) - 3) // 16)
-    for start in range(0, len(measures), fit):
-        names = measures[start : start + fit]
-        table = plain_table("", *(HEADINGS[name].title for name in names))
-        for row in rows:
-            if measured([row], names):
-                table.add_row(Text(printable(row.name)), *(_cell(row, name) for name in names))
-        console.print(table)
-        for name in names:
-            console.print(Text(printable(f" {HEADINGS[name].title}: {HEADINGS[name].meaning}"), "dim"))
+    for group in GROUPS.values():
+        measures = measured(rows, group)
+        for start in range(0, len(measures), fit):
+            _show_table(console, rows, measures[start : start + fit])
     _show_by_function(console, rows)
     print(f"\nEach row is measured on {rows[0].count:,} of the corpus's pairs.")
     explain_intervals(rows[0].count)
@@ -50,6 +45,16 @@ def explain_intervals(posts: int) -> None:
     print(f"Figures have 95% intervals. {STAR}")
     if posts < _FEW_POSTS:
         print(f"With fewer than {_FEW_POSTS} posts, the intervals are too narrow to rely on.")
+
+
+def _show_table(console: Console, rows: list[Row], measures: list[str]) -> None:
+    table = plain_table("", *(HEADINGS[name].title for name in measures))
+    for row in rows:
+        if measured([row], measures):
+            table.add_row(Text(printable(row.name)), *(_cell(row, name) for name in measures))
+    console.print(table)
+    for name in measures:
+        console.print(Text(printable(f" {HEADINGS[name].title}: {HEADINGS[name].meaning}"), "dim"))
 
 
 def _show_by_function(console: Console, rows: list[Row]) -> None:
