@@ -87,6 +87,11 @@ def test_options_in_the_text_exist(page):
             assert options_in(code) <= OPTIONS.get(first, alone), code
 
 
+def test_the_readme_can_be_followed_without_force():
+    outs = [after for command in commands("README.md") for word, after in pairwise(command.words) if word == "--out"]
+    assert len(outs) == len(set(outs))
+
+
 def test_every_option_is_in_the_docs():
     named = options_in(" ".join(text for page in PAGES for text in [*code_in_lines(page), *blocks(page, "sh")]))
     for verb, command in PROGRAM.commands.items():

@@ -15,6 +15,7 @@ from rejoinder.evaluation.report.document import Cell, Sample, Section, Table
 from rejoinder.experiments import workspace
 from rejoinder.experiments.claims import contrasts
 from rejoinder.experiments.coherence import ROWS
+from rejoinder.experiments.few_shot import Trials
 from rejoinder.experiments.function_tables import curve_claims
 from rejoinder.experiments.grades import cosines_by_grade, read_graded
 from rejoinder.experiments.markdown import as_markdown
@@ -70,9 +71,11 @@ def test_coherence_has_every_row_at_equal_updates_and_resumes(corpus_file, ratin
         run(seed=1)
 
 
-def test_functions_tries_every_method_on_a_task_that_training_lacks(corpus_file, tmp_path):
+def test_functions_tries_every_method_on_a_task_that_training_lacks(corpus_file, tmp_path, monkeypatch):
+    monkeypatch.setattr(Trials, "rate", lambda _, bot: len(bot.name) / 100)
     results = rejoinder.reproduce("functions", data=corpus_file, out=tmp_path, tasks=["statement>Exclamation"], **FEW)
     assert results["tasks"]["test"] == ["statement>exclamation"]
+    assert list(results["rates"].values()) == [0.03, 0.13, 0.12, 0.12, 0.12]  # the ablations have SML's
     names = [row["name"] for row in results["rows"]["statement>exclamation"]]
     assert names == ["MTL", "MTL+FT", "MAML", "SML", "SML without attention", "SML without gate", "human"]
     assert results["rows"]["mean of the tasks"][-1]["measures"]["function_accuracy"] == 1
@@ -161,6 +164,7 @@ def test_kept_verdicts_are_the_judges_own_and_are_not_asked_for_twice(tmp_path, 
     judge.name = "length"
     kept = KeptJudge(judge, workspace.Workspace(tmp_path, "cpu", Reporter(quiet=True)))
     assert kept(cases)["lift"].tolist() == kept(cases)["lift"].tolist() == [2, 1, 2, 3] and len(asked) == 3
+    assert kept([(post, other, reply * 2) for post, other, reply in cases])["lift"].tolist() == [4, 2, 4, 6]
 
 
 def test_users_text_stays_text_in_markdown():
