@@ -1,9 +1,12 @@
 import dataclasses
+import importlib
+import inspect
 import json
 import re
 import shutil
 import tomllib
 from itertools import pairwise
+from operator import attrgetter
 
 import pytest
 from manual import PAGES, PROGRAM, ROOT, blocks, commands, spans, tokens
@@ -150,3 +153,12 @@ def test_the_python_example_runs(tmp_path, corpus_file, monkeypatch, capsys):
         {},
     )
     assert capsys.readouterr().out.count(" question.") == 3
+
+
+def test_each_equation_is_where_the_design_says_and_is_short():
+    rows = re.findall(r"\| `([\w/]+)\.py`: (.+) \|$", (ROOT / "docs" / "design.md").read_text("utf-8"), re.MULTILINE)
+    assert len(rows) > 10
+    for path, names in rows:
+        module = importlib.import_module("rejoinder." + path.replace("/", "."))
+        for name in re.findall(r"`(.+?)`", names):
+            assert len(inspect.getsourcelines(attrgetter(name)(module))[0]) <= 20, name

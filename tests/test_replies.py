@@ -12,8 +12,8 @@ from conftest import FORMS, SMALL, THINGS, TOPICS, toy_records, write_jsonl
 import rejoinder
 from rejoinder import Pair, RejoinderError
 from rejoinder.coherence.likelihood import LikelihoodScorer
+from rejoinder.decoding.mmi import BACKWARD_WEIGHT, LENGTH_WEIGHT
 from rejoinder.decoding.options import DECODINGS, Options
-from rejoinder.decoding.replier import MMI_BACKWARD_WEIGHT, MMI_LENGTH_WEIGHT
 from rejoinder.decoding.selection import really_differ, share_out
 from rejoinder.decoding.sharing import kind_and_wish
 
@@ -46,7 +46,7 @@ def test_mmi_ranks_by_both_directions_and_length(helpdesk):
     pairs = [Pair("my parcel is late", reply.text) for reply in found]
     backward = np.array(helpdesk.score(pairs, scorer="backward"))
     lengths = helpdesk.model.codec.replies(texts(found)).lengths * np.log(helpdesk.model.summary["valid_perplexity"])
-    expected = LikelihoodScorer(helpdesk.model)(pairs) + MMI_BACKWARD_WEIGHT * backward + MMI_LENGTH_WEIGHT * lengths
+    expected = LikelihoodScorer(helpdesk.model)(pairs) + BACKWARD_WEIGHT * backward + LENGTH_WEIGHT * lengths
     assert [reply.score for reply in found] == pytest.approx(expected, abs=1e-3)
 
 

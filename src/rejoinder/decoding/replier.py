@@ -13,6 +13,7 @@ from rejoinder.decoding.advisers import Advisers
 from rejoinder.decoding.best import Drafter
 from rejoinder.decoding.constraints import Constraints
 from rejoinder.decoding.discretion import discreet
+from rejoinder.decoding.mmi import mmi_scores
 from rejoinder.decoding.options import Options
 from rejoinder.decoding.search import Frontier
 from rejoinder.decoding.selection import Candidate, Reply, Selection, probability, share_out
@@ -25,8 +26,6 @@ from rejoinder.models.backbone import Floats, Scores
 from rejoinder.models.parallel import in_batches
 
 BEAM_WIDTHS = {"greedy": 1, "beam": 5, "mmi": 20}
-MMI_BACKWARD_WEIGHT = 1.0  # λ
-MMI_LENGTH_WEIGHT = 0.35  # γ, as a share of the model's mean loss on people's tokens
 
 _ROWS_AT_ONCE = {"best": 1500, "mmi": 2000, "beam": 2000, "greedy": 400, "sample": 400}
 _SPARE_ROUNDS = 8
@@ -175,9 +174,9 @@ class Replier:
         rows, scores = np.arange(len(batch)), log_probs
         if self.options.decoding == "best":
             rows, scores = self.drafter.rank(batch, log_probs, searches, wanted)
-        elif self.options.decoding == "mmi":  # log P(G | X) + λ log P(X | G) + γ |G| (Li et al. 2016)
-            bonus = MMI_LENGTH_WEIGHT * self.voice.model.token_loss * batch.replies.lengths
-            scores = log_probs + MMI_BACKWARD_WEIGHT * self.advisers.backward(batch) + bonus
+        elif self.options.decoding == "mmi":
+            backward = self.advisers.backward(batch)
+            scores = mmi_scores(log_probs, backward, batch.replies.lengths, self.voice.model.token_loss)
         order = np.argsort(-scores, kind="stable")
         shown = probability(scores) if self.options.decoding == "best" else scores
         return zip(rows[order].tolist(), shown[order].tolist(), strict=True)

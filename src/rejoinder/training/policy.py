@@ -39,6 +39,12 @@ def draw_replies(backbone: Backbone, batch: Batch, uniforms: NDArray[np.float64]
     return Batch(batch.posts.select(rows), replies, batch.post_functions[rows], batch.reply_functions[rows])
 
 
+def policy_gradient_loss(log_probs: Tensor, replies: Sequences, advantages: Scores) -> Tensor:
+    """−Σ (r − b) log P(G | X), from each token's log-probability and r − b as (posts, samples, time)."""
+    by_token = advantages.reshape(len(replies), -1)[replies.owners, replies.places]
+    return -(log_probs * torch.as_tensor(by_token).to(log_probs)).sum()
+
+
 class Policy:
     """A model that learns from rewards, and is held near what it was when this began."""
 
@@ -61,23 +67,25 @@ class Policy:
         log_probs = self.backbone.likelihood(drawn).tokens
         values = log_probs.detach().double().cpu().numpy()
         kl = replies.sums(values - token_log_probs(self.reference, drawn))
-        faults = self.codec.stems.faults(drawn.posts, replies)
-        costs = settings.kl * kl + settings.copy_penalty * faults.copying + settings.repeat_penalty * faults.repeating
-        # Most rewards grow with length, and rambling is the first way to raise them that a policy finds.
-        costs += settings.length_penalty * np.maximum(replies.lengths / self.usual_length - 1, 0)
-        costs += _EMPTY_PENALTY * (replies.tokens[replies.offsets[:-1]] == END)
 
         raw = [in_groups(reward.by_token(drawn), replies, settings.samples) for reward in self.rewards]
-        returns = self._scaled(raw) - costs.reshape(-1, settings.samples, 1)
-        weights = (best_of_n if settings.update == "best-of-n" else leave_one_out)(returns)
-        by_token = weights.reshape(len(drawn), -1)[replies.owners, replies.places]
+        returns = self._scaled(raw) - self._costs(drawn, kl).reshape(-1, settings.samples, 1)
+        advantages = (best_of_n if settings.update == "best-of-n" else leave_one_out)(returns)
         figures = {
             "reward": float(sum(rewards[:, :, -1].mean() for rewards in raw)),
             "kl": float(kl.mean()),
             "entropy": -float(values.mean()),
             "tied_groups": float(np.all([is_tied(rewards) for rewards in raw], axis=0).mean()),
         }
-        return -(log_probs * torch.as_tensor(by_token).to(log_probs)).sum(), figures
+        return policy_gradient_loss(log_probs, replies, advantages), figures
+
+    def _costs(self, drawn: Batch, kl: Scores) -> Scores:
+        settings, replies = self.settings, drawn.replies
+        faults = self.codec.stems.faults(drawn.posts, replies)
+        costs = settings.kl * kl + settings.copy_penalty * faults.copying + settings.repeat_penalty * faults.repeating
+        # Most rewards grow with length, and rambling is the first way to raise them that a policy finds.
+        costs += settings.length_penalty * np.maximum(replies.lengths / self.usual_length - 1, 0)
+        return costs + _EMPTY_PENALTY * (replies.tokens[replies.offsets[:-1]] == END)
 
     def _scaled(self, raw: list[Scores]) -> Scores:
         """The mean of the rewards, each in units of its own spread."""
