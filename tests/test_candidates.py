@@ -121,7 +121,7 @@ def test_the_index_is_built_once_and_never_outlives_its_file(model_folder, appro
     monkeypatch.setattr(cache, "read_replies", lambda path: reads.append(path) or read(path))
     first, second = rejoinder.load(model_folder), rejoinder.load(model_folder)
     assert first.reply("I miss tea.", candidates=approved, n=3) == second.reply("I miss tea.", candidates=approved, n=3)
-    (entry,) = cache_folder.rglob("*.safetensors")
+    (entry,) = cache_folder.rglob("candidates/*.safetensors")
     assert len(reads) == 1 and entry.parent.stat().st_mode & 0o077 == 0
 
     entry.write_bytes(entry.read_bytes()[:-9])
@@ -131,14 +131,14 @@ def test_the_index_is_built_once_and_never_outlives_its_file(model_folder, appro
     approved.write_text(approved.read_text("utf-8").replace("tea", "TEA"), "utf-8")
     os.utime(approved, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert not any("tea" in reply.text for reply in first.reply("I miss tea.", candidates=approved, n=9))
-    assert list(cache_folder.rglob("*.safetensors")) == [entry]
+    assert list(cache_folder.rglob("candidates/*.safetensors")) == [entry]
 
 
 def test_the_cache_keeps_only_a_few_indexes(bot, tmp_path, cache_folder):
     for number in range(10):
         (tmp_path / f"{number}.txt").write_text(f"Reply {number}")
         assert texts(bot.reply("Hi", candidates=tmp_path / f"{number}.txt")) == [f"Reply {number}"]
-    assert len(list(cache_folder.rglob("*.safetensors"))) == 8
+    assert len(list(cache_folder.rglob("candidates/*.safetensors"))) == 8
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(bot, approved, cache_folder):

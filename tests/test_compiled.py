@@ -149,6 +149,17 @@ def test_several_threads_reply_as_one_does(bot, monkeypatch, options):
     assert threads and threading.get_ident() not in threads
 
 
+def test_cached_graphs_spare_the_onnx_package_unless_they_are_damaged(model_folder, cache_folder, monkeypatch):
+    expected = rejoinder.load(model_folder).reply(POSTS[0])
+    (entry,) = cache_folder.rglob("*.safetensors")
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "rejoinder.models.compiled.graph", None)
+        assert rejoinder.load(model_folder).reply(POSTS[0]) == expected
+    whole = entry.read_bytes()
+    entry.write_bytes(whole.replace(b"Softmax", b"Sigmoid", 1))
+    assert rejoinder.load(model_folder).reply(POSTS[0]) == expected and entry.read_bytes() == whole
+
+
 @given(st.integers(0, 300), st.integers(1, 100), st.integers(1, 5))
 def test_batches_hold_every_row_once_in_order_and_none_is_too_large(count, most, threads):
     runs = in_batches(np.ndarray.tolist, np.arange(count), most, threads)

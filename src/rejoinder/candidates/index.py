@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rejoinder.cache import Arrays, as_bytes
 from rejoinder.corpus.batches import Integers, Sequences
 from rejoinder.corpus.pairs import Pair
 from rejoinder.models.model import Codec
-
-Arrays = dict[str, NDArray[np.generic]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Index:
 
     def to_arrays(self) -> Arrays:
         return {
-            "texts": np.frombuffer(json.dumps([self.texts, self.labels]).encode(), np.uint8),
+            "texts": as_bytes(json.dumps([self.texts, self.labels]).encode()),
             "reply_tokens": self.replies.tokens,
             "reply_offsets": self.replies.offsets,
             "post_tokens": self.posts.tokens,
@@ -45,7 +43,7 @@ class Index:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
+    def from_arrays(cls, arrays: Arrays) -> Self:
         texts, labels = json.loads(arrays["texts"].tobytes())
         replies, posts = (Sequences(arrays[f"{side}_tokens"], arrays[f"{side}_offsets"]) for side in ("reply", "post"))
         return cls(texts, labels, replies, posts, arrays["answers"])

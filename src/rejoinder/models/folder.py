@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import safetensors.numpy
 
+from rejoinder.cache import Arrays
 from rejoinder.models import stored
 from rejoinder.models.backbone import LSTM, Origin, as_array
 from rejoinder.models.card import model_card
 from rejoinder.models.compiled.model import CompiledModel
-from rejoinder.models.compiled.rounding import Arrays
 from rejoinder.models.hardware import DEVICES, choose_device, keep_freed_memory
 from rejoinder.models.kinds import kind_of
 from rejoinder.models.model import Model
@@ -76,7 +76,7 @@ def _on(device: torch.device | None, arrays: Arrays) -> dict[str, Any]:
 
 def _trimmed(table: np.ndarray) -> np.ndarray:
     """A token that the corpus lacks has a row of zeros. Those come last, and are most of a pretrained vocabulary."""
-    return table[: table.any(axis=1).nonzero()[0].max(initial=0) + 1]
+    return table[: np.flatnonzero(table.any(axis=1)).max(initial=0) + 1]
 
 
 def _padded(table: np.ndarray, rows: int) -> np.ndarray:

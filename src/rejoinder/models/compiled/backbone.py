@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 
+from rejoinder.cache import Arrays
 from rejoinder.corpus.batches import Batch, Integers, Sequences
 from rejoinder.corpus.tokenizer import END
 from rejoinder.models.backbone import LSTM, Bans, Best, Choices, Draw, Floats
 from rejoinder.models.compiled.output import CompiledOutput
-from rejoinder.models.compiled.rounding import Arrays
 from rejoinder.models.compiled.runtime import Program, Runner
 from rejoinder.models.lstm.rows import grid_cells, posts_to_keep
 from rejoinder.models.parallel import usable_threads

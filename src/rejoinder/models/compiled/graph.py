@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from rejoinder.cache import Arrays
 from rejoinder.models.backbone import TASK_SHIFT
-from rejoinder.models.compiled.rounding import SCALE, Arrays
+from rejoinder.models.compiled.rounding import SCALE
 from rejoinder.models.compiled.runtime import Program, weight_named
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from rejoinder.models.backbone import LSTM, Backbone, Sizes, as_array, device_of
 from rejoinder.models.compiled.backbone import Compiled
-from rejoinder.models.compiled.runtime import Program, weight_named
+from rejoinder.models.compiled.programs import programs_for
+from rejoinder.models.compiled.runtime import weight_named
 from rejoinder.models.hardware import choose_device
 from rejoinder.models.lstm.levels import cluster_bounds
 from rejoinder.models.model import Model
@@ -45,13 +46,7 @@ def for_replying(model: Model) -> Model:
 
 
 def compile_lstm(settings: ModelSettings, sizes: Sizes, weights: Mapping[str, np.ndarray]) -> Compiled:
-    @cache
-    def programs() -> dict[str, Program]:  # a model that is opened only to be trained never needs them
-        from rejoinder.models.compiled.equations import Equations
-        from rejoinder.models.compiled.graph import placeholders
-
-        return Equations(settings, sizes, placeholders(weights)).programs()
-
+    programs = cache(partial(programs_for, settings, sizes, weights))  # a model that is only trained needs none
     return Compiled(programs, cluster_bounds(sizes.vocabulary, settings.clusters), weights)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rejoinder.cache import Arrays
 from rejoinder.corpus.batches import Integers
 from rejoinder.models.backbone import Floats
-from rejoinder.models.compiled.rounding import Arrays
 from rejoinder.models.lstm.levels import ROWS_AT_ONCE, Levels
 
 

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from rejoinder.cache import Arrays
 from rejoinder.models.backbone import as_array
-
-Arrays = dict[str, np.ndarray]
 
 SCALE = ".scale"  # after the name of a rounded weight
 

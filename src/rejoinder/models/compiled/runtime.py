@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rejoinder.cache import Arrays
 from rejoinder.models.backbone import TASK_SHIFT
-from rejoinder.models.compiled.rounding import Arrays
 
 _FATAL_ONLY = 4  # any other error comes as an exception too
 

@@ -6,12 +6,13 @@ from typing import Any
 
 import safetensors.numpy
 
+from rejoinder.cache import Arrays
 from rejoinder.models import stored
 from rejoinder.models.backbone import TASK_SHIFT, Sizes
 from rejoinder.models.card import model_card
 from rejoinder.models.compiled.equations import Equations
 from rejoinder.models.compiled.graph import external_weights
-from rejoinder.models.compiled.rounding import Arrays, rounded
+from rejoinder.models.compiled.rounding import rounded
 from rejoinder.models.compiled.runtime import Program, weight_named
 from rejoinder.models.exported.folder import EXPORTED_FOLDER, GRAPHS, REQUIREMENTS, WEIGHTS
 from rejoinder.models.model import Model
