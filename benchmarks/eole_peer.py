@@ -1,7 +1,6 @@
 """Run eole 0.6.4, the peer, from its own virtual environment, on token files that rejoinder wrote."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -10,9 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# eole gets the allocator tuning that rejoinder gives itself, and keeps the spinning threads that are faster alone.
-ENVIRONMENT = {**os.environ, "MALLOC_TRIM_THRESHOLD_": str(2**30), "MALLOC_MMAP_THRESHOLD_": str(2**30)}
-ENVIRONMENT.pop("OMP_WAIT_POLICY", None)
+from product import PEER_ENVIRONMENT
 
 
 @dataclass(frozen=True)
@@ -93,7 +90,7 @@ def train(python: Path, folder: Path, model: str, recipe: Recipe, steps: int, va
     command = [str(python), "-m", "eole.bin.main", "train", "-config", str(folder / f"{model}.yaml")]
     run, log, clock_start = Run(), [], time.perf_counter()
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=ENVIRONMENT
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=PEER_ENVIRONMENT
     ) as eole:
         for line in eole.stdout or ():
             log.append(line)
@@ -144,7 +141,7 @@ def decode(python: Path, folder: Path, model: str, batch: int, bf16: bool) -> tu
         "compute_dtype": "bf16" if bf16 else "fp32",
     }
     command = [str(python), "-c", _DECODE, json.dumps(options)]
-    result = subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT, check=False)
+    result = subprocess.run(command, capture_output=True, text=True, env=PEER_ENVIRONMENT, check=False)
     if result.returncode:
         raise RuntimeError("eole failed:\n" + result.stderr[-2000:])
     speed, length = json.loads(result.stdout.splitlines()[-1])

@@ -1,6 +1,7 @@
 """Calling rejoinder as a user does, for the benchmarks."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -9,6 +10,11 @@ from pathlib import Path
 from typing import Any
 
 COMMAND = [sys.executable, "-m", "rejoinder"]
+# Peers get glibc's raised thresholds, as rejoinder does, and OpenMP's usual spinning, which is faster when idle.
+PEER_ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if name not in ("OMP_WAIT_POLICY", "GOMP_SPINCOUNT")
+}
+PEER_ENVIRONMENT |= {"MALLOC_TRIM_THRESHOLD_": str(2**30), "MALLOC_MMAP_THRESHOLD_": str(2**30)}
 
 
 def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from product import report
+from product import PEER_ENVIRONMENT, report
 
 import rejoinder
 from rejoinder.corpus.splits import Corpus
@@ -68,7 +68,7 @@ def compare(corpus: Corpus, peer: str, weights: str, support: int, query: int) -
         command = [peer, Path(__file__).with_name("higher_peer.py"), file.name]
         rounds = [
             {"maml": seconds_a_step(maml, steps), "sml": seconds_a_step(sml, steps)}
-            | json.loads(subprocess.check_output(command))
+            | json.loads(subprocess.check_output(command, env=PEER_ENVIRONMENT))
             for _ in range(3)
         ]
     medians = {name: statistics.median(times[name] for times in rounds) for name in rounds[0]}

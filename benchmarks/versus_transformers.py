@@ -7,7 +7,6 @@ The peer tries each of its settings once, and then runs with the fastest.
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import time
@@ -18,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.torch
-from product import report
+from product import PEER_ENVIRONMENT, report
 
 import rejoinder
 from rejoinder.corpus.batches import Batch, spread
@@ -146,8 +145,9 @@ def main() -> None:
     arguments = parser.parse_args()
     corpus = Corpus.read([arguments.corpus])
     command = [arguments.peer, Path(__file__).with_name("transformers_peer.py")]
-    usual = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"}  # spinning is faster
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=usual) as peer:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=PEER_ENVIRONMENT
+    ) as peer:
         race = Race(starting_bot(corpus, arguments.backbone, arguments.work, peer), corpus, peer)
         for name in arguments.races:
             getattr(race, name)()

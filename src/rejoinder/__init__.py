@@ -43,8 +43,10 @@ __all__ = [
 ]
 
 # By default PyTorch's idle threads spin for milliseconds, and beside a busy process training falls tenfold.
-# The OpenMP runtime reads this once, when PyTorch is imported.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# A few microseconds still bridge most gaps between small operations. OpenMP reads these when PyTorch is imported.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+    os.environ.setdefault("GOMP_SPINCOUNT", "500")
 # Official builds of ONNX Runtime report to Microsoft unless this is set before they start.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 

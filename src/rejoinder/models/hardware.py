@@ -1,4 +1,4 @@
-"""Where and in what precision to compute. An exported model runs without PyTorch, so it is imported where needed."""
+"""Where and in what precision to compute. A compiled model runs without PyTorch, so it is imported where needed."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import torch
 
 DEVICES = ("auto", "cpu", "cuda")
-ROWS_WORTH_THREADS = 64
+_ROWS_WORTH_THREADS = 64
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's malloc.h
 _KERNELS_KEPT = 64
@@ -53,7 +53,7 @@ def threads_for(rows: int) -> Iterator[None]:
     import torch
 
     threads = torch.get_num_threads()
-    torch.set_num_threads(1 if rows < ROWS_WORTH_THREADS else threads)
+    torch.set_num_threads(1 if rows < _ROWS_WORTH_THREADS else threads)
     try:
         yield
     finally:
