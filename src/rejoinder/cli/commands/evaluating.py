@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import rejoinder
-from rejoinder.cli.options import DATA, AsJson, Candidates, Decoding, Device, Force, Split
+from rejoinder.cli.options import DATA, AsJson, Candidates, Decoding, Device, Force, Quiet, Split
 from rejoinder.cli.reading import reads_files
 from rejoinder.corpus.reading import Reading
 
@@ -42,6 +42,7 @@ def evaluate(
     judge_model: Annotated[str | None, Option(metavar="NAME", help="Judge with this hub model or folder.")] = None,
     device: Device = "auto",
     force: Force = False,
+    quiet: Quiet = False,
     as_json: AsJson = False,
     *,
     reading: Reading,
@@ -64,6 +65,7 @@ def evaluate(
         judge=judge_model or judge,
         device=device,
         force=force,
+        quiet=quiet,
         **reading,
     )
     measures.show_measures(rows, as_json)
