@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from rejoinder.coherence.cosine import unit
 from rejoinder.corpus.bags import bags
@@ -26,7 +27,8 @@ def fit_vectors(posts: Sequences, replies: Sequences, size: int) -> Floats:
     expected = totals[counts.row] * totals[counts.col] / totals.sum()
     counts.data = np.maximum(np.log((counts.data + 1) / (expected + 1)), 0).astype(np.float32)
     counts.eliminate_zeros()
-    directions, strengths, _ = randomized_svd(counts.tocsr(), min(DIMENSIONS, size), n_iter=2, random_state=0)
+    with threadpool_limits(1):  # OpenBLAS's threads spin, and beside a busy process take many times as long as one
+        directions, strengths, _ = randomized_svd(counts.tocsr(), min(DIMENSIONS, size), n_iter=2, random_state=0)
     vectors = np.pad(directions * np.sqrt(strengths), [(0, 0), (0, DIMENSIONS - len(strengths))])
     shares = (post_bags.sum(axis=0) + reply_bags.sum(axis=0)) / (2 * len(posts))
     return _balanced(vectors, shares)
