@@ -2,15 +2,16 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import platformdirs
 import safetensors.numpy
 from safetensors import SafetensorError
+
+from rejoinder.errors import RejoinderError
+from rejoinder.files import write_whole
 
 Arrays = dict[str, np.ndarray]
 
@@ -26,12 +27,9 @@ def cached(kind: str, name: str, stamp: bytes, make: Callable[[], Arrays]) -> Ar
         if np.array_equal(arrays.pop("seal"), _seal(stamp, arrays)):
             return arrays
     arrays = make()
-    with suppress(OSError):
+    with suppress(OSError, RejoinderError):
         entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold the user's text
-        with tempfile.TemporaryDirectory(dir=entry.parent) as staging:
-            written = Path(staging) / entry.name
-            written.write_bytes(safetensors.numpy.save({**arrays, "seal": _seal(stamp, arrays)}))
-            written.replace(entry)
+        write_whole(entry, safetensors.numpy.save({**arrays, "seal": _seal(stamp, arrays)}))
         for old in sorted(entry.parent.glob("*.safetensors"), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()
     return arrays

@@ -9,9 +9,8 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from rejoinder.cache import Arrays
-from rejoinder.models.backbone import TASK_SHIFT
 from rejoinder.models.compiled.rounding import SCALE
-from rejoinder.models.compiled.runtime import Program, weight_named
+from rejoinder.models.compiled.runtime import Program, weight_named, with_task_shift
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
 
@@ -23,8 +22,7 @@ Shape = Sequence[int | str]
 
 def placeholders(arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
     """ONNX's references to weights that a session is given when it starts."""
-    arrays = {**arrays, TASK_SHIFT: weight_named(arrays, TASK_SHIFT)}
-    return {name: _reference(array, location="memory") for name, array in arrays.items()}
+    return {name: _reference(array, location="memory") for name, array in with_task_shift(arrays).items()}
 
 
 def external_weights(arrays: Arrays, file: bytes, file_name: str) -> dict[str, Any]:

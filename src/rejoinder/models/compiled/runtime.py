@@ -25,6 +25,11 @@ def weight_named(weights: Mapping[str, Any], name: str) -> Any:
     return weights[name.replace("embedding.output", "embedding.tokens")]
 
 
+def with_task_shift(weights: Mapping[str, Any]) -> dict[str, Any]:
+    """All that the graphs refer to."""
+    return {TASK_SHIFT: weight_named(weights, TASK_SHIFT), **weights}
+
+
 class Runner:
     """It computes on the thread that calls it, and threads may share it."""
 

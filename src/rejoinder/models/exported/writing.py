@@ -8,12 +8,12 @@ import safetensors.numpy
 
 from rejoinder.cache import Arrays
 from rejoinder.models import stored
-from rejoinder.models.backbone import TASK_SHIFT, Sizes
+from rejoinder.models.backbone import Sizes
 from rejoinder.models.card import model_card
 from rejoinder.models.compiled.equations import Equations
 from rejoinder.models.compiled.graph import external_weights
 from rejoinder.models.compiled.rounding import rounded
-from rejoinder.models.compiled.runtime import Program, weight_named
+from rejoinder.models.compiled.runtime import Program, with_task_shift
 from rejoinder.models.exported.folder import EXPORTED_FOLDER, GRAPHS, REQUIREMENTS, WEIGHTS
 from rejoinder.models.model import Model
 from rejoinder.settings import ModelSettings
@@ -56,6 +56,6 @@ def packed(
     settings: ModelSettings, sizes: Sizes, weights: Mapping[str, Any], others: Arrays
 ) -> tuple[dict[str, Program], bytes]:
     """The graphs, and the file that holds their weights and these others."""
-    own = rounded({TASK_SHIFT: weight_named(weights, TASK_SHIFT), **weights})
+    own = rounded(with_task_shift(weights))
     file = safetensors.numpy.save(own | others)
     return Equations(settings, sizes, external_weights(own, file, WEIGHTS)).programs(), file
